@@ -1,0 +1,1 @@
+"""How input data affects time-series classifiers."""

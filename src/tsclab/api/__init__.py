@@ -1,0 +1,1 @@
+"""What users call: `run`, `compare` and `Results`."""

@@ -1,0 +1,1 @@
+"""Series and their labels: generated, loaded, corrupted and described."""

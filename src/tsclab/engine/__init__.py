@@ -1,0 +1,1 @@
+"""Plans a study and runs its tasks, locally or on Dask."""

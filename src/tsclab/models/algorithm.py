@@ -1,0 +1,82 @@
+"""A model in two stages, so that a grid of settings and its folds share their work."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+
+from tsclab.errors import InputError
+from tsclab.models.clock import Clock
+
+Prepared = TypeVar("Prepared")
+Fitted = TypeVar("Fitted")
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A class code per case, and its (n_cases, n_classes) scores where the model has any."""
+
+    labels: np.ndarray
+    scores: np.ndarray | None
+
+    def __post_init__(self) -> None:
+        if self.scores is not None and not np.isfinite(self.scores).all():
+            raise InputError(
+                "The model's scores are not finite. If the series hold extremely large or "
+                "small values, rescale them."
+            )
+
+    @classmethod
+    def from_scores(cls, scores: np.ndarray) -> Self:
+        """Predict the class with the highest score."""
+        return cls(scores.argmax(axis=1), scores)
+
+
+class Algorithm(ABC, Generic[Prepared, Fitted]):
+    """One model's work, for a list of settings on series of one shape.
+
+    A setting's predictions never depend on the other settings, on the rows that were prepared
+    beside the training rows, or on the number of threads. Each stage charges its work to the
+    clock that it is given, so a subclass draws what depends on the seed alone in `draw`.
+
+    Parameters
+    ----------
+    settings : sequence of estimators
+        Unfitted, and read only for their parameters.
+    shape : (n_channels, n_timepoints)
+    seed : int
+    n_threads : int
+    """
+
+    def __init__(
+        self, settings: Sequence[Any], shape: tuple[int, int], seed: int, n_threads: int = 1
+    ) -> None:
+        self.settings = settings
+        self.n_channels, self.n_timepoints = shape
+        self.seed = seed
+        self.n_threads = n_threads
+
+    def draw(self, clock: Clock) -> None:
+        """Set up what depends on the settings, shape and seed alone, such as random kernels."""
+
+    @abstractmethod
+    def prepare(self, X: np.ndarray, clock: Clock) -> Prepared:
+        """Stage one, once per dataset: what depends on one series at a time.
+
+        `X` is C-ordered float64 with no gaps, and is not to be changed.
+        """
+
+    @abstractmethod
+    def fit(self, prepared: Prepared, rows: np.ndarray, y: np.ndarray, clock: Clock) -> Fitted:
+        """Stage two, once per fold: fit every setting on `rows`.
+
+        `y` holds the class code of each of `rows`: from 0, at least two, none skipped.
+        """
+
+    @abstractmethod
+    def predict(
+        self, fitted: Fitted, prepared: Prepared, rows: np.ndarray, clock: Clock
+    ) -> list[Prediction]:
+        """Predict `rows` with each setting. `prepared` need not be what was fitted on."""

@@ -1,0 +1,88 @@
+"""The estimator face of an `Algorithm`: the same two stages, run with one setting."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from aeon.classification import BaseClassifier
+from joblib import effective_n_jobs
+from sklearn.base import clone
+from sklearn.utils import check_random_state
+
+from tsclab.errors import InputError
+from tsclab.models.algorithm import Algorithm
+from tsclab.models.clock import Clock
+
+
+class StagedClassifier(BaseClassifier):
+    """Base of the built-in classifiers.
+
+    A subclass names its `algorithm`, and its constructor stores its parameters, among them
+    `random_state` and `n_jobs`.
+    """
+
+    _tags: ClassVar[dict[str, Any]] = {
+        "capability:multivariate": True,
+        "capability:multithreading": True,
+    }
+
+    algorithm: ClassVar[type[Algorithm]]
+    random_state: int | np.random.RandomState | None
+    n_jobs: int
+
+    def check_parameters(self) -> None:
+        """Raise `InputError` for a parameter value that cannot be used, naming the valid ones."""
+
+    def min_length(self) -> int:
+        """The shortest series that this setting can take."""
+        return 1
+
+    @classmethod
+    def estimate_seconds(
+        cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
+    ) -> tuple[float, float]:
+        """Roughly what one core needs to prepare series of `shape`, and to fit a grid on them."""
+        raise NotImplementedError
+
+    def _fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        self.check_parameters()
+        n_cases, n_channels, n_timepoints = X.shape
+        if n_timepoints < self.min_length():
+            raise InputError(
+                f"{type(self).__name__} needs series of at least {self.min_length()} points, "
+                f"and these have {n_timepoints}."
+            )
+        clock = Clock(1)
+        self._algorithm = self.algorithm(
+            [clone(self)], (n_channels, n_timepoints), self._seed(), effective_n_jobs(self.n_jobs)
+        )
+        self._algorithm.draw(clock)
+        codes = np.searchsorted(self.classes_, y)
+        self._fitted = self._algorithm.fit(self._prepare(X), np.arange(n_cases), codes, clock)
+        return self
+
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes_[self._scores(X).argmax(axis=1)]
+
+    def _predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return self._scores(X)
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        rows = np.arange(len(X))
+        (prediction,) = self._algorithm.predict(self._fitted, self._prepare(X), rows, Clock(1))
+        return np.asarray(prediction.scores)
+
+    def _prepare(self, X: np.ndarray) -> Any:
+        return self._algorithm.prepare(np.ascontiguousarray(X, dtype=np.float64), Clock(1))
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+
+def require_count(name: str, value: object, minimum: int = 1) -> None:
+    """Refuse a parameter that is not a whole number of at least `minimum`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        raise InputError(f"{name} = {value!r} is not valid: give a whole number from {minimum}.")

@@ -1,0 +1,87 @@
+"""Everything that one study produced, as plain tables."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+
+class FoldPrediction(NamedTuple):
+    """The selected setting's answers on one test fold. Labels are codes into `classes`."""
+
+    dataset: str
+    model: str
+    setting: str
+    fold: int
+    classes: list[str]
+    cases: np.ndarray
+    truth: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray | None
+    fit_seconds: float
+    predict_seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The tables of one results folder. An unfinished run has fewer rows, or none.
+
+    Attributes
+    ----------
+    study : dict
+        The resolved study, laid out as its file: ``name``, ``seed``, ``data``, ``evaluation``
+        (with ``selection``, and ``metric``, by which models are ranked) and ``models``.
+    factors : list of str
+        The columns whose value differs between datasets. ``source``, the generator or file, is
+        one of them where there are several. A factor that a dataset lacks is empty.
+    datasets : DataFrame
+        A row per dataset: ``dataset``, ``source``, ``generated``, the factors, ``replicate``,
+        ``n_cases``, ``n_channels``, ``n_timepoints``, ``n_classes``, ``n_folds``, ``n_tested``
+        (distinct test cases), ``chance`` (the largest class's share), ``ceiling``,
+        ``shared_noise`` and the descriptors, such as ``spectral_entropy``.
+    recipes : dict
+        For each dataset, every factor that made it, swept or not, as the study wrote it.
+    models : DataFrame
+        A row per model: ``model``, ``implementation``, ``n_settings``, ``guesses`` (it ignores
+        the series) and ``flattened`` (it is tabular, and was given flattened series).
+    scores : DataFrame
+        A row per dataset, model, setting and fold: ``dataset``, the factors, ``replicate``,
+        ``model``, ``setting``, ``fold``, ``selected``, the metrics, ``fit_seconds``,
+        ``predict_seconds``, ``n_test`` and ``best_on_test`` (the paper's rule would select it).
+    summary : DataFrame
+        A row per dataset and model that has every fold, over the selected settings:
+        ``dataset``, the factors, ``replicate``, ``model``, the metrics, ``fit_seconds``,
+        ``predict_seconds``, ``chance`` and ``ceiling``.
+    predictions : DataFrame
+        A row per test case and fold behind `summary`: ``dataset``, ``model``, ``fold``, ``case``,
+        ``group`` (cases of one group are not independent), ``truth`` and ``predicted``.
+    memory : DataFrame
+        A row per measured model: ``model``, ``setting``, ``dataset``, ``peak_mib``.
+    failures : DataFrame
+        A row per failed fit: ``dataset``, ``model``, ``setting``, ``fold``, ``cause``, ``message``.
+    missing : DataFrame
+        A row per dataset and model that `summary` lacks: ``dataset``, ``model``, ``reason``.
+    environment : dict
+        ``versions`` and ``hardware``, each a dict of text.
+    notes : list of str
+        What was decided about the data, for the reader of the report.
+    fold_predictions : callable
+        Reads the per-case scores behind `summary` from the store, one fold at a time.
+    """
+
+    study: dict[str, Any]
+    factors: list[str]
+    datasets: pd.DataFrame
+    recipes: dict[str, dict[str, Any]]
+    models: pd.DataFrame
+    scores: pd.DataFrame
+    summary: pd.DataFrame
+    predictions: pd.DataFrame
+    memory: pd.DataFrame
+    failures: pd.DataFrame
+    missing: pd.DataFrame
+    environment: dict[str, dict[str, str]]
+    notes: list[str]
+    fold_predictions: Callable[[], Iterator[FoldPrediction]]

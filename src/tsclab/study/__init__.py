@@ -1,0 +1,1 @@
+"""The validated specification of a study."""
