@@ -1,0 +1,1 @@
+"""Unpruned decision trees, and the forests made of them."""

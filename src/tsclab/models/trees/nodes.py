@@ -1,0 +1,48 @@
+"""How trees are stored and walked.
+
+A tree is an array of `NODE` in depth-first order, so a split's left child is the next node.
+
+======  ===========  ==========================  =========================
+Kind    column       link                        value
+======  ===========  ==========================  =========================
+split   its feature  steps to its right child    its threshold
+leaf    a class      0, or -1 if another follows  that class's share
+======  ===========  ==========================  =========================
+
+A leaf takes one node for each class in it, so a tree on n cases has fewer than 2n nodes.
+"""
+
+import numpy as np
+
+from tsclab.models.kernels import kernel
+
+NODE = np.dtype([("column", np.int32), ("link", np.int32), ("value", np.float64)])
+
+
+@kernel
+def write_leaf(nodes: np.ndarray, at: int, counts: np.ndarray) -> int:
+    """Write a leaf with these class counts from node `at`, and return the next free node."""
+    total = counts.sum()
+    for label in range(len(counts)):
+        if counts[label]:
+            nodes[at].column = label
+            nodes[at].link = -1
+            nodes[at].value = counts[label] / total
+            at += 1
+    nodes[at - 1].link = 0
+    return at
+
+
+@kernel
+def add_votes(nodes: np.ndarray, features: np.ndarray, votes: np.ndarray) -> None:
+    """Add one tree's class shares to `votes`. `features` is (n_features, n_cases)."""
+    for case in range(len(votes)):
+        at = 0
+        while nodes[at].link > 0:
+            node = nodes[at]
+            at += node.link if features[node.column, case] > node.value else 1
+        while True:
+            votes[case, nodes[at].column] += nodes[at].value
+            if nodes[at].link == 0:
+                break
+            at += 1
