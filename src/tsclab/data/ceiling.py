@@ -1,0 +1,183 @@
+"""The Bayes ceiling: the accuracy of the classifier that knows each class's likelihood.
+
+Cases are simulated from a fixed seed, and each gets its exact posterior. The mean of the largest
+posterior is the Bayes accuracy, with less variance than a count of hits; the mean entropy of the
+posterior is the label's entropy given the series.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from math import log, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from tsclab.data.corruptions import Corruptions
+from tsclab.data.generators.base import Generator, Layout, signal_moments
+from tsclab.data.generators.processes import Autoregressive
+from tsclab.data.noise import whiten
+from tsclab.hashing import seeded
+
+STANDARD_ERROR = 0.001
+"""Simulation stops once the accuracy is this precise."""
+FEWEST_CASES = 4096
+MOST_VALUES = {"projected": 4_000_000, "pointwise": 100_000}
+"""Limits on classes x variants x values per case. A larger problem gets no ceiling."""
+
+Experiment = Callable[[np.ndarray, np.random.Generator], np.ndarray]
+"""Simulates a case for each class code given, and returns its log likelihood under every signal,
+shaped (cases, classes, variants), less any constant per case."""
+
+
+class Bayes(NamedTuple):
+    """The best possible accuracy, and the label's entropy given the series, in bits."""
+
+    accuracy: float
+    entropy: float
+
+
+def bayes(generator: Generator, layout: Layout, corruptions: Corruptions) -> Bayes | None:
+    """What the best classifier reaches on the test cases, or None where that is not derived."""
+    white = generator.noise_type != "autoregressive" and not generator.drift
+    if layout and white and corruptions.length_fraction == 1 and not corruptions.missing:
+        layout = generator.layout(seeded("any"))  # all layouts are equally hard: solve one
+    on_test = {"train_fraction": 1, "label_noise": 0, "noise_on": "both"}
+    return _solve(generator, layout, corruptions.model_copy(update=on_test))
+
+
+def added_variance(generator: Generator, corruptions: Corruptions) -> float:
+    """The variance that `added_noise` puts on a channel that carries the signal."""
+    if not corruptions.added_noise:
+        return 0.0
+    own = signal_moments(generator).pooled + generator.noise_model.sd**2 + generator.trend.var()
+    return float(corruptions.added_noise**2 * own)
+
+
+@lru_cache(maxsize=4096)
+def _solve(generator: Generator, layout: Layout, corruptions: Corruptions) -> Bayes | None:
+    priors = np.array(generator.class_counts) / sum(generator.class_counts)
+    if generator.n_informative == 0:
+        return Bayes(float(priors.max()), float(-priors @ np.log2(priors)))
+    experiment = _experiment(generator, layout, corruptions)
+    if experiment is None:
+        return None
+    return _simulate(experiment, priors, values_per_case=generator.length * generator.n_informative)
+
+
+def _experiment(
+    generator: Generator, layout: Layout, corruptions: Corruptions
+) -> Experiment | None:
+    """The way to simulate this problem, if there is one."""
+    kind, length = generator.noise_type, corruptions.length_after(generator.length)
+    added = added_variance(generator, corruptions)
+    if corruptions.outliers:
+        return None
+    if isinstance(generator, Autoregressive):
+        known = kind == "normal" and generator.n_informative == 1
+        if not known or corruptions.missing or generator.drift:
+            return None
+        return _processes(generator, length, generator.noise_model.sd**2 + added)
+    if generator.n_variants is None:
+        return None
+
+    n_classes = len(generator.labels)
+    values = n_classes * generator.n_variants * generator.length
+    gaussian = kind in ("normal", "autoregressive") and not corruptions.missing
+    white = kind != "autoregressive" and not generator.drift and (kind == "normal" or not added)
+    if gaussian and values <= MOST_VALUES["projected"]:
+        method = _projected
+    elif white and values * generator.n_informative <= MOST_VALUES["pointwise"]:
+        method = _pointwise
+    else:
+        return None
+    signals = np.stack([generator.variants(code, layout) for code in range(n_classes)])[
+        ..., :length
+    ]
+    return method(signals - signals.mean(axis=(0, 1)), generator, corruptions)
+
+
+def _noise_sd(signals: np.ndarray, generator: Generator) -> float:
+    """The noise level, kept just above 0 so that noise-free data needs no method of its own."""
+    return max(generator.noise_model.sd, 1e-4 * float(np.abs(signals).max())) or 1.0
+
+
+def _projected(signals: np.ndarray, generator: Generator, corruptions: Corruptions) -> Experiment:
+    """Gaussian noise. Once it is whitened, only the space that the signals span matters."""
+    n_classes, n_variants, length = signals.shape
+    variance, added = _noise_sd(signals, generator) ** 2, added_variance(generator, corruptions)
+    coloured = variance if generator.noise_type == "autoregressive" else 0
+    rows = np.vstack([signals.reshape(-1, length), generator.trend[:length]])
+    rows = whiten(rows, generator.noise_correlation, coloured, variance - coloured + added)[0]
+    rows, trend = rows[:-1], rows[-1]
+    if size := trend @ trend:  # drift is further noise along one direction
+        rows -= np.outer(rows @ trend, trend) * (1 - 1 / sqrt(1 + size)) / size
+    points = _coordinates(rows) * sqrt(generator.n_informative)
+    halves = (points**2).sum(axis=1) / 2
+
+    def experiment(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        truth = points[codes * n_variants + rng.integers(n_variants, size=len(codes))]
+        seen = truth + rng.standard_normal(truth.shape)
+        return (seen @ points.T - halves).reshape(-1, n_classes, n_variants)
+
+    return experiment
+
+
+def _coordinates(rows: np.ndarray) -> np.ndarray:
+    """`rows` in as few dimensions as keep their inner products."""
+    tall = len(rows) > rows.shape[1]
+    spread, axes = np.linalg.eigh(rows.T @ rows if tall else rows @ rows.T)
+    kept = spread > 1e-13 * spread[-1]
+    return rows @ axes[:, kept] if tall else axes[:, kept] * np.sqrt(spread[kept])
+
+
+def _pointwise(signals: np.ndarray, generator: Generator, corruptions: Corruptions) -> Experiment:
+    """White noise of any density, or gaps: the likelihood is a sum over the values seen."""
+    n_classes, n_variants, length = signals.shape
+    sd = sqrt(_noise_sd(signals, generator) ** 2 + added_variance(generator, corruptions))
+    noise = replace(generator.noise_model, sd=sd)
+    scaled = (signals / noise.scale).astype(np.float32)
+
+    def experiment(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        shape = len(codes), generator.n_informative, length
+        errors = (noise.draw(rng, shape) / noise.scale).astype(np.float32)
+        seen = ~corruptions.gaps(shape, rng) if corruptions.missing else True
+        truth = scaled[codes, rng.integers(n_variants, size=len(codes)), None]
+        sums = [
+            (noise.log_density(truth - signal + errors) * seen).sum(axis=(1, 2))
+            for signal in scaled.reshape(-1, length)
+        ]
+        return np.stack(sums, axis=1, dtype=float).reshape(-1, n_classes, n_variants)
+
+    return experiment
+
+
+def _processes(generator: Autoregressive, length: int, white_variance: float) -> Experiment:
+    """AR(1) processes in white Gaussian noise: each class's Kalman filter gives its likelihood."""
+
+    def experiment(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        series = sqrt(white_variance) * rng.standard_normal((len(codes), length))
+        for code in np.unique(codes):
+            rows = np.flatnonzero(codes == code)
+            series[rows] += generator.signal(code, len(rows), (), rng)[:, :length]
+        filtered = (whiten(series, c, 1, white_variance) for c in generator.coefficients)
+        sums = [-((white**2).sum(axis=1) + log_det) / 2 for white, log_det in filtered]
+        return np.stack(sums, axis=1)[:, :, None]
+
+    return experiment
+
+
+def _simulate(experiment: Experiment, priors: np.ndarray, values_per_case: int) -> Bayes:
+    rng = seeded("ceiling")
+    batch = int(np.clip(2**19 // values_per_case, 16, 1024))
+    n, sums = 0, np.zeros(3)
+    while n < FEWEST_CASES or sums[1] / n - (sums[0] / n) ** 2 > n * STANDARD_ERROR**2:
+        codes = np.searchsorted(np.cumsum(priors)[:-1], (np.arange(batch) + rng.random()) / batch)
+        log_likelihood = experiment(codes, rng)
+        log_likelihood -= log_likelihood.max(axis=(1, 2), keepdims=True)
+        posterior = np.exp(np.maximum(log_likelihood, -100)).sum(axis=2) * priors
+        posterior /= posterior.sum(axis=1, keepdims=True)
+        best = posterior.max(axis=1)
+        sums += best.sum(), best @ best, -(posterior * np.log(posterior)).sum() / log(2)
+        n += batch
+    return Bayes(round(max(sums[0] / n, priors.max()).item(), 6), round(sums[2].item() / n, 6))

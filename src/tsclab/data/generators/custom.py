@@ -1,0 +1,173 @@
+"""A user's own generator: one plain function, named as "package.module:function"."""
+
+import inspect
+import json
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from tsclab.data.dataset import Dataset
+from tsclab.data.factors import FactorDoc, canonical
+from tsclab.data.generators.base import apportion
+from tsclab.errors import InputError, unknown
+from tsclab.hashing import digest, seeded
+
+CASE_SEEDS = ("rng", "seed", "random_state")
+"""Arguments that receive the randomness of the cases: a Generator for rng, else an integer."""
+PROBLEM_SEED = "problem_rng"
+"""The argument that receives the randomness that the data and its validation cases share."""
+
+
+@dataclass(frozen=True)
+class Signature:
+    """What a function's definition says. `source` changes when its module is edited."""
+
+    defaults: dict[str, Any]
+    required: tuple[str, ...]
+    seeds: tuple[str, ...]
+    takes_any: bool
+    source: str
+
+    def docs(self) -> list[FactorDoc]:
+        """Each factor's name, default and description."""
+        required: list[FactorDoc] = [(name, None, "Required.") for name in self.required]
+        return required + [(name, value, "Optional.") for name, value in self.defaults.items()]
+
+
+@dataclass(frozen=True)
+class Custom:
+    """A user's function with its arguments. It holds the path, so that it pickles anywhere."""
+
+    path: str
+    signature: Signature
+    arguments: dict[str, Any]
+
+    @classmethod
+    def build(cls, path: str, factors: Mapping[str, object]) -> Self:
+        """Check `factors` against the function's signature, without calling it."""
+        signature = signature_of(path)
+        names = [*signature.required, *signature.defaults]
+        for name, value in factors.items():
+            if name in signature.seeds or not (name in names or signature.takes_any):
+                raise unknown("factor", name, names)
+            if not _is_plain(value):
+                raise InputError(
+                    f"{name} = {value!r} is not valid: a factor is a number, text, true, false, "
+                    "or a list of those."
+                )
+        for name in signature.required:
+            if name not in factors:
+                raise InputError(f"The generator {path!r} needs a value for {name}.")
+        return cls(path, signature, dict(factors))
+
+    @property
+    def changed(self) -> dict[str, Any]:
+        """The factors that are not at their default."""
+        defaults = self.signature.defaults
+        given = {name: canonical(value) for name, value in sorted(self.arguments.items())}
+        return {k: v for k, v in given.items() if k not in defaults or v != defaults[k]}
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Every factor, ready for JSON."""
+        return self.signature.defaults | self.changed
+
+    def draw(self, problem: object, rng: np.random.Generator) -> Dataset:
+        """Call the function once. Calls with the same `problem` share their `problem_rng`."""
+        from tsclab.data.conform import conform
+
+        number = int(rng.integers(2**31))
+        offered = {
+            "rng": rng,
+            "seed": number,
+            "random_state": number,
+            PROBLEM_SEED: seeded(problem),
+        }
+        seeds = {name: offered[name] for name in self.signature.seeds}
+        try:
+            result = _resolve(self.path)(**self.arguments, **seeds)
+        except Exception as error:
+            raise InputError(
+                f"The generator {self.path!r} failed on {self.arguments}: {error!r}"
+            ) from error
+        if not isinstance(result, tuple | list) or len(result) != 2:
+            raise InputError(
+                f"The generator {self.path!r} returned {type(result).__name__}, not a pair (X, y)."
+            )
+        return conform(*result, name=self.path)
+
+    def draw_fresh(
+        self, cases: int, original: Dataset, problem: object, rng: np.random.Generator
+    ) -> Dataset:
+        """Call the function until it has given `cases` new cases, and keep their class ratios."""
+        draws = [self.draw(problem, rng) for _ in range(-(-cases // len(original.y)))]
+        series = [case for draw in draws for case in draw.X]
+        if {case.tobytes() for case in series} == {case.tobytes() for case in original.X} and len(
+            original.y
+        ) == len({case.tobytes() for case in original.X}):
+            raise InputError(
+                f"The generator {self.path!r} returns the same series whatever its "
+                f"{self.signature.seeds[0]}, so validation cases would repeat the test cases. "
+                "Draw all randomness from that argument."
+            )
+        y = np.concatenate([draw.y for draw in draws])
+        labels, sizes = np.unique(y, return_counts=True)
+        rows = np.concatenate(
+            [
+                rng.choice(np.flatnonzero(y == label), max(count, 1), replace=False)
+                for label, count in zip(labels, apportion(cases, sizes.tolist()), strict=True)
+            ]
+        )
+        X = [series[row] for row in rows]
+        same_length = len({case.shape for case in X}) == 1
+        return Dataset(np.stack(X) if same_length else X, y[rows], name=self.path)
+
+
+def signature_of(path: str) -> Signature:
+    """Import the function at `path` and read its definition."""
+    return _read(path, _resolve(path))
+
+
+def _resolve(path: str) -> Callable[..., Any]:
+    try:
+        function = pkgutil.resolve_name(path)
+    except Exception as error:
+        raise InputError(f"generator = {path!r} cannot be imported: {error!r}") from error
+    if not callable(function):
+        raise InputError(f"generator = {path!r} is not a function.")
+    return function
+
+
+@lru_cache(maxsize=64)
+def _read(path: str, function: Callable[..., Any]) -> Signature:
+    everything = inspect.signature(function).parameters.values()
+    named = [p for p in everything if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+    seeds = tuple(p.name for p in named if p.name in CASE_SEEDS)
+    if not seeds:
+        raise InputError(
+            f"The generator {path!r} needs an argument called rng (a NumPy Generator), or seed or "
+            "random_state (an integer), so that its data can be drawn again and drawn afresh."
+        )
+    seeds += tuple(p.name for p in named if p.name == PROBLEM_SEED)
+    factors = [p for p in named if p.name not in seeds]
+    file = Path(getattr(inspect.getmodule(function), "__file__", None) or "")
+    return Signature(
+        defaults={p.name: canonical(p.default) for p in factors if _is_plain(p.default)},
+        required=tuple(p.name for p in factors if p.default is p.empty),
+        seeds=seeds,
+        takes_any=any(p.kind is p.VAR_KEYWORD for p in everything),
+        source=digest(file.read_bytes().hex() if file.is_file() else inspect.getsource(function)),
+    )
+
+
+def _is_plain(value: object) -> bool:
+    try:
+        json.dumps(canonical(value))
+    except TypeError:
+        return False
+    return True
