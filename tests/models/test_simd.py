@@ -16,7 +16,9 @@ def sigmoid_in_place(values):
 @njit
 def mix(rows, out):
     a, b = simd.load_rows(rows, (1, 0), 2)
-    sums = simd.correlate((a, 0.5), simd.load_rows(rows, (0, 0), 3), (b, 2))
+    sums = simd.correlate(
+        (a, simd.broadcast(0.5)), simd.load_rows(rows, (0, 0), 3), (b, simd.broadcast(2))
+    )
     larger = simd.where_greater(a, b, a, b)
     simd.store(out, (0, 0), (*sums, larger, simd.fma(a, 3, 1 - b) / simd.sqrt(b * b + 1)))
     return simd.total(a)

@@ -70,11 +70,6 @@ def _as_vector(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
     return builder.shuffle_vector(first, first, _INTEGERS(None))
 
 
-def _as_block(context: Any, builder: Any, value: Any, numba_type: Any) -> list[Any]:
-    items = cgutils.unpack_tuple(builder, value)
-    return [_as_vector(context, builder, *pair) for pair in zip(items, numba_type, strict=True)]
-
-
 def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
     """The code generator that calls `emit` on a builder and its arguments as vectors."""
 
@@ -100,10 +95,12 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, row: int = 0
     array_type, index_type = signature.args[:2]
     items = zip(cgutils.unpack_tuple(builder, args[1]), index_type, strict=True)
     index = [context.cast(builder, *item, types.intp) for item in items]
-    if row:
-        index[-2] = builder.add(index[-2], cgutils.intp_t(row))
     array = context.make_array(array_type)(context, builder, args[0])
     pointer = cgutils.get_item_pointer(context, builder, array_type, array, index)
+    if row:
+        stride = builder.extract_value(array.strides, array_type.ndim - 2)
+        bytes_on = builder.mul(stride, cgutils.intp_t(row))
+        pointer = builder.gep(builder.bitcast(pointer, cgutils.voidptr_t), [bytes_on])
     return builder.bitcast(pointer, _FLOATS.as_pointer())
 
 
@@ -167,14 +164,19 @@ def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 @intrinsic
 def correlate(_: Any, sums: Any, window: Any, taps: Any) -> Any:
-    """The block whose item i is ``sums[i] + sum(taps[k] * window[i + k] for each k)``."""
+    """The block whose item i is ``sums[i] + sum(taps[k] * window[i + k] for each k)``.
+
+    `taps` is a block, or an array whose numbers are read one at a time to spare registers.
+    """
     block = types.UniTuple(_vector, len(sums))
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pairs = zip(args, signature.args, strict=True)
-        totals, values, factors = (_as_block(context, builder, *pair) for pair in pairs)
-        for k, factor in enumerate(factors):
-            totals = [_fma(builder, factor, values[i + k], old) for i, old in enumerate(totals)]
+        totals, values = (cgutils.unpack_tuple(builder, arg) for arg in args[:2])
+        get_item = context.get_function(operator.getitem, taps.dtype(taps, types.intp))
+        for k in range(len(window) - len(sums) + 1):
+            tap = get_item(builder, (args[2], cgutils.intp_t(k)))
+            tap = _as_vector(context, builder, tap, taps.dtype)
+            totals = [_fma(builder, tap, values[i + k], old) for i, old in enumerate(totals)]
         return context.make_tuple(builder, block, totals)
 
     return block(sums, window, taps), generate

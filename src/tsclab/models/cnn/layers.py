@@ -49,13 +49,7 @@ def _window(signal: np.ndarray, n_pools: int, channel: int, pool: int, column: i
 
 
 @inlined
-def _taps(weights: np.ndarray, f: int, channel: int) -> tuple[float, ...]:
-    w = weights[f, channel]
-    return w[0], w[1], w[2], w[3], w[4], w[5], w[6]
-
-
-@inlined
-def _pool_of(number: float) -> Block:
+def _three(number: float) -> Block:
     vector = broadcast(number)
     return vector, vector, vector
 
@@ -73,12 +67,12 @@ def _convolve(layer: Convolution, signal: np.ndarray, n_pools: int) -> None:
     for pool in range(n_pools):
         for f in range(0, len(weights), 3):
             for column in range(0, signal.shape[2], LANES):
-                a, b, c = _pool_of(biases[f]), _pool_of(biases[f + 1]), _pool_of(biases[f + 2])
+                a, b, c = _three(biases[f]), _three(biases[f + 1]), _three(biases[f + 2])
                 for channel in range(len(signal)):
                     window = _window(signal, n_pools, channel, pool, column)
-                    a = correlate(a, window, _taps(weights, f, channel))
-                    b = correlate(b, window, _taps(weights, f + 1, channel))
-                    c = correlate(c, window, _taps(weights, f + 2, channel))
+                    a = correlate(a, window, weights[f, channel])
+                    b = correlate(b, window, weights[f + 1, channel])
+                    c = correlate(c, window, weights[f + 2, channel])
                 _activate(layer, f, pool, column, a)
                 _activate(layer, f + 1, pool, column, b)
                 _activate(layer, f + 2, pool, column, c)
@@ -87,7 +81,7 @@ def _convolve(layer: Convolution, signal: np.ndarray, n_pools: int) -> None:
 @inlined
 def _classify(dense: Dense, features: np.ndarray) -> None:
     for k in range(len(dense.logits)):
-        a, b, c = _pool_of(0.0)
+        a, b, c = _three(0.0)
         for f in range(0, len(features), 3):
             for column in range(0, features.shape[2], LANES):
                 weights = load_rows(dense.weights, (k, f, column), 3)
@@ -121,36 +115,27 @@ def _squared_error(dense: Dense, label: int, batch_size: int) -> float:
 
 
 @inlined
-def _deactivate(layer: Convolution, f: int, pool: int, column: int, slope: Vector) -> Vector:
-    """Carry an output's slope back through pooling and sigmoid; return the bias's part."""
+def _deactivate(layer: Convolution, f: int, pool: int, column: int, slope: Vector) -> None:
+    """Carry an output's slope back through the pooling and the sigmoid, and into the bias."""
     slope = flush(slope) * load(layer.shares, (pool, column))
     a, b, c = load_rows(layer.activations, (f, POOL * pool, column), POOL)
     a, b, c = slope * a * (1.0 - a), slope * b * (1.0 - b), slope * c * (1.0 - c)
     store(layer.activations, (f, POOL * pool, column), (a, b, c))
-    return a + b + c
+    store(layer.bias_gradients, (f, 0), load(layer.bias_gradients, (f, 0)) + (a + b + c))
 
 
 @inlined
 def _back_through_dense(dense: Dense, below: Convolution) -> None:
-    for f in range(len(below.outputs)):
-        bias = load(below.bias_gradients, (f, 0))
-        for column in range(0, below.outputs.shape[2], LANES):
-            feature, slope = load(below.outputs, (f, 0, column)), broadcast(0.0)
+    for f in range(0, len(below.outputs), 3):
+        for column in range(0, dense.weights.shape[2], LANES):
+            features, slopes = load_rows(below.outputs[:, 0], (f, column), 3), _three(0.0)
             for k in range(len(dense.logits)):
-                at, error = (k, f, column), dense.logits[k]
-                slope = fma(error, load(dense.weights, at), slope)
-                gradient = fma(error, feature, load(dense.weight_gradients, at))
-                store(dense.weight_gradients, at, gradient)
-            bias = bias + _deactivate(below, f, 0, column, slope)
-        store(below.bias_gradients, (f, 0), bias)
-
-
-@inlined
-def _deactivate_column(layer: Convolution, f: int, column: int, slopes: Block) -> None:
-    bias = load(layer.bias_gradients, (f, 0))
-    for pool in range(POOL):
-        bias = bias + _deactivate(layer, f, pool, column, slopes[pool])
-    store(layer.bias_gradients, (f, 0), bias)
+                at, error = (k, f, column), (dense.logits[k],)
+                slopes = correlate(slopes, load_rows(dense.weights, at, 3), error)
+                gradients = load_rows(dense.weight_gradients, at, 3)
+                store(dense.weight_gradients, at, correlate(gradients, features, error))
+            for i in range(3):
+                _deactivate(below, f + i, 0, column, slopes[i])
 
 
 @inlined
@@ -159,15 +144,16 @@ def _back_through_convolution(layer: Convolution, below: Convolution) -> None:
     weights, slopes = layer.weights, layer.activations
     for channel in range(0, weights.shape[1], 3):
         for column in range(0, slopes.shape[2], LANES):
-            a = b = c = _pool_of(0.0)
+            a = b = c = _three(0.0)
             for f in range(len(weights)):
                 window = _window(slopes, 1, f, 0, column - 2)
-                a = correlate(a, window, _taps(weights, f, channel)[::-1])
-                b = correlate(b, window, _taps(weights, f, channel + 1)[::-1])
-                c = correlate(c, window, _taps(weights, f, channel + 2)[::-1])
-            _deactivate_column(below, channel, column, a)
-            _deactivate_column(below, channel + 1, column, b)
-            _deactivate_column(below, channel + 2, column, c)
+                a = correlate(a, window, weights[f, channel, ::-1])
+                b = correlate(b, window, weights[f, channel + 1, ::-1])
+                c = correlate(c, window, weights[f, channel + 2, ::-1])
+            for pool in range(POOL):
+                _deactivate(below, channel, pool, column, a[pool])
+                _deactivate(below, channel + 1, pool, column, b[pool])
+                _deactivate(below, channel + 2, pool, column, c[pool])
 
 
 @inlined

@@ -112,7 +112,7 @@ def _solve_by_rows(table: _Standardised, targets: np.ndarray) -> tuple[np.ndarra
         lapack.dpotrf(square, lower=True, clean=False, overwrite_a=True)
         duals.append(lapack.dpotrs(square, targets, lower=True)[0])
         lapack.dtrtri(square, lower=True, overwrite_c=True)
-        pivots = np.array([square[i:, i] @ square[i:, i] for i in range(n)]) - 1 / (n * (n + alpha))
+        pivots = _column_squares(square) - 1 / (n * (n + alpha))
         errors.append(np.square(duals[-1] / pivots[:, None]).sum())
     best = np.argmin(errors)
     weights = np.concatenate([table.read(columns=columns).T @ duals[best] for columns in blocks])
@@ -126,6 +126,16 @@ def _mirror(square: np.ndarray, diagonal: np.ndarray) -> None:
         square[j, j] = diagonal[j]
         for i in range(j):
             square[j, i] = square[i, j]
+
+
+@kernel
+def _column_squares(square: np.ndarray) -> np.ndarray:
+    """The sum of squares of each column of the lower triangle."""
+    sums = np.zeros(len(square))
+    for j in range(len(square)):
+        for value in square[j:, j]:
+            sums[j] += value * value
+    return sums
 
 
 def _solve_by_columns(table: _Standardised, targets: np.ndarray) -> tuple[np.ndarray, float]:

@@ -87,8 +87,13 @@ def _outputs(kernels: Kernels, k: int, series: np.ndarray, time: int) -> Block:
 
 
 @inlined
-def _pool(count: Vector, peak: Vector, output: Vector) -> tuple[Vector, Vector]:
-    return where_greater(output, 0.0, count + 1.0, count), where_greater(output, peak, output, peak)
+def _pool(count: Vector, peak: Vector, outputs: Block, n: int) -> tuple[Vector, Vector]:
+    """Take the first `n` outputs into the count of positive ones and the largest so far."""
+    for i in range(STRIDE):
+        if i < n:
+            count = where_greater(outputs[i], 0.0, count + 1.0, count)
+            peak = where_greater(peak, outputs[i], peak, outputs[i])
+    return count, peak
 
 
 @vector_kernel
@@ -97,11 +102,12 @@ def _apply(kernels: Kernels, first: int, series: np.ndarray, features: np.ndarra
     for i in range(len(features) // 2):
         n_outputs = kernels.n_outputs[first + i]
         count, peak = broadcast(0.0), broadcast(-np.inf)
-        for time in range(0, n_outputs, STRIDE):
-            outputs = _outputs(kernels, first + i, series, time)
-            for step in range(STRIDE):
-                if time + step < n_outputs:
-                    count, peak = _pool(count, peak, outputs[step])
+        whole = n_outputs - n_outputs % STRIDE
+        for time in range(0, whole, STRIDE):
+            count, peak = _pool(count, peak, _outputs(kernels, first + i, series, time), STRIDE)
+        if whole < n_outputs:
+            last = _outputs(kernels, first + i, series, whole)
+            count, peak = _pool(count, peak, last, n_outputs - whole)
         store(features, (2 * i, 0), (count / n_outputs, peak))
 
 
