@@ -4,12 +4,13 @@ For the same seed, the trees are those of scikit-learn's default `RandomForestCl
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from tsclab.models.kernels import thread_map
-from tsclab.models.trees.columns import as_columns
-from tsclab.models.trees.grow import grow_gini
+from tsclab.models.trees.columns import as_columns, sort_columns
+from tsclab.models.trees.grow import draw_seeds, grow_gini_tree
 from tsclab.models.trees.nodes import add_votes
 
 
@@ -20,23 +21,45 @@ class Forest:
     trees: list[np.ndarray]
     n_classes: int
 
-    def probabilities(self, features: np.ndarray) -> np.ndarray:
-        """The trees' mean vote, (n_cases, n_classes), on (n_cases, n_features)."""
+    def vote(self, features: np.ndarray, votes: np.ndarray) -> None:
+        """Add each tree's vote on (n_cases, n_features) to (n_cases, n_classes)."""
         columns = as_columns(features)
-        votes = np.zeros((len(features), self.n_classes))
         for tree in self.trees:
             add_votes(tree, columns, votes)
+
+    def probabilities(self, features: np.ndarray) -> np.ndarray:
+        """The trees' mean vote on (n_cases, n_features), as (n_cases, n_classes)."""
+        votes = np.zeros((len(features), self.n_classes))
+        self.vote(features, votes)
         return votes / len(self.trees)
 
 
 def grow_forest(
-    features: np.ndarray, y: np.ndarray, n_trees: int, seed: int, n_threads: int = 1
+    features: np.ndarray,
+    y: np.ndarray,
+    n_trees: int,
+    seed: int,
+    n_threads: int = 1,
+    first_tree: int = 0,
 ) -> Forest:
-    """Grow a random forest on (n_cases, n_features) with no NaN, and class codes from 0."""
-    values = as_columns(features)
-    order = values.argsort(axis=1).astype(np.uint32)
-    rank = order.argsort(axis=1).astype(np.uint32)
-    n_classes, y = int(y.max()) + 1, y.astype(np.uint32)
-    seeds = np.random.RandomState(seed).randint(2**31 - 1, size=n_trees).tolist()
-    trees = thread_map(lambda s: grow_gini(values, order, rank, y, n_classes, s), seeds, n_threads)
-    return Forest(trees, n_classes)
+    """Grow a random forest.
+
+    Parameters
+    ----------
+    features : ndarray of shape (n_cases, n_features)
+        With no NaN. Values are read as float32, and clipped to its range.
+    y : ndarray of shape (n_cases,)
+        Class codes from 0.
+    n_trees : int
+    seed : int
+    n_threads : int
+    first_tree : int
+        Leave out this many trees from the start, since a smaller forest already has them.
+    """
+    columns = as_columns(features)
+    order = sort_columns(columns)
+    ranks = np.empty_like(order)
+    np.put_along_axis(ranks, order, np.arange(len(y), dtype=np.uint32), axis=1)
+    n_classes = int(y.max()) + 1
+    grow = partial(grow_gini_tree, columns, order, ranks, y.astype(np.uint32), n_classes)
+    return Forest(thread_map(grow, draw_seeds(seed, n_trees)[first_tree:], n_threads), n_classes)

@@ -12,11 +12,37 @@ leaf    a class      0, or -1 if another follows  that class's share
 A leaf takes one node for each class in it, so a tree on n cases has fewer than 2n nodes.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tsclab.models.kernels import kernel
 
 NODE = np.dtype([("column", np.int32), ("link", np.int32), ("value", np.float64)])
+
+# A cut scores 0 if both children are pure, and less otherwise. Two scores stand for no cut.
+NO_CUT = -(2.0**53)
+CONSTANT = -np.inf
+
+
+class Sample(NamedTuple):
+    """What one tree learns from."""
+
+    columns: np.ndarray  # (n_features, n_cases), float32
+    y: np.ndarray  # uint32
+    weights: np.ndarray  # how often each case was drawn
+    cases: np.ndarray  # those drawn, rearranged so that each node holds a run of them
+    counts: np.ndarray  # the weight of each class in the node being grown
+
+
+class Node(NamedTuple):
+    """A node that is still to be grown."""
+
+    start: int  # its run of `Sample.cases`
+    end: int
+    depth: int
+    n_constant: int  # how many features its ancestors found constant
+    parent: int  # the split that links to it, or -1 if it is not a right child
 
 
 @kernel
