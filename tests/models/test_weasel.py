@@ -7,7 +7,7 @@ import pytest
 from aeon.transformations.collection.dictionary_based import SFAFast
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csc_array
 from sklearn.feature_selection import chi2, f_classif
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tsclab.errors import InputError
 from tsclab.models.weasel import WEASEL, grid
-from tsclab.models.weasel.bags import learn_vocabulary
+from tsclab.models.weasel.bags import Bag, learn_vocabulary
 from tsclab.models.weasel.gram import DenseGram, SparseGram, lower_gram
 from tsclab.models.weasel.letters import choose_letters, entropy_cuts, learn_speller, word_length
 from tsclab.models.weasel.logistic import fit_logistic, probabilities
@@ -44,18 +44,30 @@ def term_counts(words, lag):
     return [Counter(row) + Counter(zip(row, row[lag:], strict=False)) for row in words.tolist()]
 
 
-def as_counters(vocabulary, bag):
+def matrix(bag, n_cases):
+    return bag.weights(np.eye(n_cases)).T
+
+
+def counted(vocabulary, words):
+    return vocabulary.scores(words, [np.eye(len(vocabulary.terms))])[0]
+
+
+def as_counters(vocabulary, counts):
     halves = [divmod(key, 2**32) for key in vocabulary.terms.tolist()]
     names = [(high - 1, low) if high else low for high, low in halves]
-    return [+Counter(dict(zip(names, row, strict=True))) for row in bag.toarray().tolist()]
+    return [+Counter(dict(zip(names, row, strict=True))) for row in counts.tolist()]
 
 
-def count_bags(y, seed=0):
-    """Two bags with frequent and rare terms, a few of which depend on the class."""
-    rng = np.random.default_rng(seed)
+def random_counts(y):
+    """Frequent and rare terms, at rates that depend a little on the class."""
+    rng = np.random.default_rng(0)
     rates = rng.lognormal(-2.5, 2, 160) * rng.lognormal(0, 0.4, (y.max() + 1, 160))
-    counts = rng.poisson(rates[y]).astype(np.uint16)
-    return [csr_array(counts[:, :60]), csr_array(counts[:, 60:])]
+    return rng.poisson(rates[y]).astype(float)
+
+
+def two_bags(counts):
+    halves = map(csc_array, np.hsplit(counts, 2))
+    return [Bag(half.indptr.astype(np.uint64), half.indices, half.data) for half in halves]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +94,7 @@ def test_words_and_their_selection_are_aeons(size, alphabet_size):
     speller = learn_speller(Channel(X), y, size, alphabet_size)
     words = speller.spell(Channel(X))
     vocabulary, bag = learn_vocabulary(words, y, speller.mask(alphabet_size), 0, 0.05)
-    counts = np.vstack([bag.toarray(), vocabulary.count(speller.spell(Channel(fresh))).toarray()])
+    counts = np.vstack([matrix(bag, 45), counted(vocabulary, speller.spell(Channel(fresh)))])
 
     assert_array_equal(speller.letters, reference.support)
     assert same_grouping(words, reference.words)
@@ -142,14 +154,25 @@ def test_every_word_and_bigram_is_counted_apart(n_words):
     """The words include 0, and some that differ only in the bits that a 32-bit bigram loses."""
     rng = np.random.default_rng(0)
     pool = np.arange(n_words, dtype=np.uint32) << 16
-    words, fresh = rng.choice(pool, (2, 6, 700))
+    words, fresh = rng.choice(pool, (2, 6, 300))
     vocabulary, bag = learn_vocabulary(words, np.arange(6) % 2, 2**30 - 1, 9, 1.0)
     expected = term_counts(words, 9)
     known = set().union(*expected)
-    assert as_counters(vocabulary, bag) == expected
-    assert as_counters(vocabulary, vocabulary.count(fresh)) == [
+    assert as_counters(vocabulary, matrix(bag, 6)) == expected
+    assert as_counters(vocabulary, counted(vocabulary, fresh)) == [
         {term: n for term, n in row.items() if term in known} for row in term_counts(fresh, 9)
     ]
+
+
+def test_counts_survive_a_growing_table_and_outgrow_narrow_types():
+    words = np.random.default_rng(0).integers(2**18, size=(300, 400), dtype=np.uint32)
+    words[:, :300] = 5
+    vocabulary, bag = learn_vocabulary(words, np.arange(300) % 2, 2**18 - 1, 0, 1.0)
+    terms, totals = np.unique(words, return_counts=True)
+    order = vocabulary.terms.argsort()
+    assert_array_equal(vocabulary.terms[order], terms)
+    assert_array_equal(bag.weights(np.ones((300, 1)))[order, 0], totals)
+    assert_array_equal(bag.cases[: bag.starts[1]], np.arange(300))
 
 
 @pytest.mark.parametrize("p_threshold", [0.001, 0.05, 0.5])
@@ -158,31 +181,30 @@ def test_the_threshold_keeps_the_terms_that_pass_the_chi_squared_test(p_threshol
     words = np.random.default_rng(0).poisson(5 + y[:, None], (21, 200)).astype(np.uint32)
     everything, bag = learn_vocabulary(words, y, 255, 6, 1.0)
     chosen, chosen_bag = learn_vocabulary(words, y, 255, 6, p_threshold)
-    passes = chi2(bag.toarray(), y)[1] <= p_threshold
+    passes = chi2(matrix(bag, 21), y)[1] <= p_threshold
     assert 0 < passes.sum() < len(passes)
     assert_array_equal(chosen.terms, everything.terms[passes])
-    assert_array_equal(chosen_bag.toarray(), bag.toarray()[:, passes])
+    assert_array_equal(matrix(chosen_bag, 21), matrix(bag, 21)[:, passes])
 
 
 def test_both_forms_of_the_gram_matrix_are_the_product_of_the_counts():
-    bags = count_bags(np.arange(70) % 2)
-    counts = hstack(bags).toarray().astype(float)
+    counts = random_counts(np.arange(70) % 2)
+    bags = two_bags(counts)
     expected = counts @ counts.T + 1
     assert_array_equal(DenseGram(lower_gram(bags, 70)).matrix, expected)
-    assert_allclose(SparseGram(bags, 2).times(np.eye(70)), expected)
+    assert_allclose(SparseGram(bags, 70, 2).times(np.eye(70)), expected)
 
 
 @pytest.mark.parametrize("dense", [True, False])
 @pytest.mark.parametrize(("n_cases", "n_classes"), [(40, 2), (60, 5), (600, 3)])
 def test_probabilities_are_those_of_converged_liblinear(dense, n_cases, n_classes):
     y = np.arange(2 * n_cases) % n_classes
-    both = count_bags(y)
-    y, bags = y[:n_cases], [bag[:n_cases] for bag in both]
-    counts = hstack(both).toarray().astype(float)
+    counts = random_counts(y)
+    y, bags = y[:n_cases], two_bags(counts[:n_cases])
     reference = OneVsRestClassifier(LogisticRegression(solver="liblinear", tol=1e-12))
     expected = reference.fit(counts[:n_cases], y).predict_proba(counts)
 
-    gram = DenseGram(lower_gram(bags, n_cases)) if dense else SparseGram(bags, 1)
+    gram = DenseGram(lower_gram(bags, n_cases)) if dense else SparseGram(bags, n_cases, 1)
     scores = (counts @ counts[:n_cases].T + 1) @ fit_logistic(gram, y)
     assert_allclose(probabilities(scores), expected, atol=1e-3)
 
@@ -190,7 +212,7 @@ def test_probabilities_are_those_of_converged_liblinear(dense, n_cases, n_classe
 def test_the_solver_for_many_cases_gives_the_same_model(monkeypatch):
     X, y = waves(150, length=40, noise=3)
     expected = WEASEL().fit(X[:100], y[:100]).predict_proba(X[100:])
-    monkeypatch.setattr(grid, "MOST_DENSE_CASES", 0)
+    monkeypatch.setattr(grid, "suits_dense", lambda n_cases, n_entries: False)
     assert_allclose(WEASEL().fit(X[:100], y[:100]).predict_proba(X[100:]), expected, atol=1e-3)
 
 

@@ -7,10 +7,10 @@ Terms are numbered from 1 in a hash table with linear probing. Number 0 marks an
 collects the terms that a fixed vocabulary lacks, so that counting needs no branch for them.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import chdtri
 
 from tsclab.models.kernels import kernel
@@ -21,8 +21,26 @@ GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 NO_TERMS = np.empty(0, np.uint64)
 
 
-@dataclass(frozen=True)
-class Vocabulary:
+class Bag(NamedTuple):
+    """The training cases' counts as sparse columns: where each term starts, cases and counts.
+
+    Bags are most of a large fit's memory, so they keep the narrowest types that hold them.
+    """
+
+    starts: np.ndarray
+    cases: np.ndarray
+    counts: np.ndarray
+
+    def widened(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The three arrays in the one set of types that kernels are compiled for."""
+        return self.starts, self.cases.astype(np.uint32), self.counts.astype(np.uint32)
+
+    def weights(self, combinations: np.ndarray) -> np.ndarray:
+        """The (n_terms, n_problems) sums of counts, weighted by a row for each case."""
+        return _weighted_sums(*self.widened(), combinations)
+
+
+class Vocabulary(NamedTuple):
     """The terms that one window size contributes.
 
     Attributes
@@ -38,27 +56,22 @@ class Vocabulary:
     lag: int
     terms: np.ndarray
 
-    def count(self, words: np.ndarray) -> csr_array:
-        """The (n_cases, n_terms) bag of `words`."""
-        _, *entries = _count(words, self.mask, self.lag, self.terms, False)
-        return _bag(entries, np.ones(len(self.terms), bool))
+    def scores(self, words: np.ndarray, weights: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """The product of the counts of `words` with each matrix of `weights`, a row per term."""
+        _, *rows = _count(words, self.mask, self.lag, self.terms, False)
+        return [_weighted_sums(*rows, np.vstack([np.zeros(w.shape[1]), w])) for w in weights]
 
 
 def learn_vocabulary(
     words: np.ndarray, y: np.ndarray, mask: int, lag: int, p_threshold: float
-) -> tuple[Vocabulary, csr_array]:
+) -> tuple[Vocabulary, Bag]:
     """The terms with a chi-squared p-value of at most `p_threshold`, and their bag."""
-    terms, *entries = _count(words, mask, lag, NO_TERMS, True)
+    terms, *rows = _count(words, mask, lag, NO_TERMS, True)
     shares = np.bincount(y) / len(y)
-    keep = _chi_squared(*entries, len(terms), y, shares) >= chdtri(len(shares) - 1, p_threshold)
-    return Vocabulary(mask, lag, terms[keep]), _bag(entries, keep)
-
-
-def _bag(entries: list[np.ndarray], keep: np.ndarray) -> csr_array:
-    """The columns to `keep`, in the narrowest types: the bags are most of a large fit's memory."""
-    starts, columns, counts = _select(*entries, keep)
-    counts = counts.astype(np.min_scalar_type(counts.max(initial=0)))
-    return csr_array((counts, columns.copy(), starts), (len(starts) - 1, np.count_nonzero(keep)))
+    keep = _chi_squared(*rows, len(terms), y, shares) >= chdtri(len(shares) - 1, p_threshold)
+    starts, *entries = _kept_columns(*rows, keep)
+    narrow = (array.astype(np.min_scalar_type(array.max(initial=0))) for array in entries)
+    return Vocabulary(mask, lag, terms[keep]), Bag(starts, *narrow)
 
 
 @kernel
@@ -72,9 +85,8 @@ def _count(
     # Room for the worst case is reserved, but only the pages that are written take up memory.
     terms, tally = np.empty(most_terms + 1, np.uint64), np.empty(most_terms + 1, np.uint32)
     numbers = np.empty(n_cases * len(keys) + 1, np.uint32)
-    counts, starts = np.empty_like(numbers), np.zeros(n_cases + 1, np.int64)
+    counts, starts = np.empty_like(numbers), np.zeros(n_cases + 1, np.uint64)
     n_terms = len(known)
-    terms[0] = 0
     for index in range(n_terms):
         terms[index + 1] = known[index]
     table = np.empty(0, np.uint32)
@@ -86,7 +98,7 @@ def _count(
         _keys(words[case], mask, lag, keys)
         start = starts[case]
         n_terms, n_seen = _tally(keys, table, terms, n_terms, learn, tally, numbers[start:])
-        starts[case + 1] = start + n_seen
+        starts[case + 1] = start + np.uint64(n_seen)
         seen, seen_counts = numbers[start:], counts[start:]
         for index in range(n_seen):
             seen_counts[index] = tally[seen[index]]
@@ -105,7 +117,7 @@ def _keys(words: np.ndarray, mask: int, lag: int, keys: np.ndarray) -> None:
 
 @kernel
 def _hash_table(terms: np.ndarray, least_size: int) -> np.ndarray:
-    size = 1024
+    size = 32768
     while size < least_size:
         size *= 2
     table = np.zeros(size, np.uint32)
@@ -119,7 +131,8 @@ def _find(key: np.uint64, table: np.ndarray, terms: np.ndarray) -> np.uint64:
     """The slot that holds the number of `key`, or the empty one where it belongs."""
     size = np.uint64(len(table))
     slot = (key * GOLDEN >> np.uint64(32)) * size >> np.uint64(32)
-    while (table[slot] != 0) & (terms[table[slot]] != key):
+    terms[0] = key  # an empty slot now matches too, so one predictable test ends the search
+    while terms[table[slot]] != key:
         slot = (slot + np.uint64(1)) & (size - np.uint64(1))
     return slot
 
@@ -138,10 +151,11 @@ def _tally(
     n_seen = 0
     for index in range(len(keys)):
         slot = _find(keys[index], table, terms)
-        if learn and table[slot] == 0:
-            n_terms += 1
-            table[slot], terms[n_terms] = n_terms, keys[index]
         number = table[slot]
+        if learn and number == 0:
+            n_terms += 1
+            table[slot] = number = np.uint32(n_terms)
+            terms[number] = keys[index]
         count = tally[number]
         tally[number] = count + 1
         seen[np.uint64(n_seen)] = number
@@ -166,7 +180,7 @@ def _chi_squared(
     for label in range(len(shares)):
         for case in range(len(y)):
             if y[case] == label:
-                for entry in range(np.uint64(starts[case]), np.uint64(starts[case + 1])):
+                for entry in range(starts[case], starts[case + 1]):
                     observed[numbers[entry]] += counts[entry]
         for number in range(n_terms + 1):
             totals[number] += observed[number]
@@ -178,20 +192,45 @@ def _chi_squared(
 
 
 @kernel
-def _select(
+def _kept_columns(
     starts: np.ndarray, numbers: np.ndarray, counts: np.ndarray, keep: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Sparse rows with only the terms to `keep`, numbered from 0. Overwrites its input."""
-    columns, n_columns = np.empty(len(keep) + 1, np.int32), 0
-    columns[0] = -1
+    """Turn sparse rows into the sparse columns of the terms to `keep`.
+
+    The entries of the other terms all land on one spare place at the end, which saves a branch.
+    """
+    places, strides = np.zeros(len(keep) + 1, np.uint64), np.zeros(len(keep) + 1, np.uint8)
+    for entry in range(starts[-1]):
+        places[numbers[entry]] += np.uint64(1)
+    term_starts, n_kept = np.zeros(len(keep) + 1, np.uint64), 0
     for index in range(len(keep)):
-        columns[index + 1] = n_columns if keep[index] else -1
-        n_columns += keep[index]
-    new_starts, n_kept = np.zeros(len(starts), np.int32), 0
+        term_starts[n_kept + 1] = term_starts[n_kept] + places[index + 1]
+        places[index + 1], strides[index + 1] = term_starts[n_kept], keep[index]
+        n_kept += keep[index]
+    spare = term_starts[n_kept]
+    for number in range(len(places)):
+        places[number] = places[number] if strides[number] else spare
+    cases = np.empty(np.int64(spare) + 1, np.uint32)
+    term_counts = np.empty_like(cases)
     for case in range(len(starts) - 1):
-        for entry in range(np.uint64(starts[case]), np.uint64(starts[case + 1])):
-            column = columns[numbers[entry]]
-            numbers[np.uint64(n_kept)], counts[np.uint64(n_kept)] = column, counts[entry]
-            n_kept += column >= 0
-        new_starts[case + 1] = n_kept
-    return new_starts, numbers[:n_kept].view(np.int32), counts[:n_kept]
+        for entry in range(starts[case], starts[case + 1]):
+            number = numbers[entry]
+            place = places[number]
+            cases[place], term_counts[place] = case, counts[entry]
+            places[number] = place + strides[number]
+    return term_starts[: n_kept + 1].copy(), cases[:-1], term_counts[:-1]
+
+
+@kernel
+def _weighted_sums(
+    starts: np.ndarray, indices: np.ndarray, counts: np.ndarray, dense: np.ndarray
+) -> np.ndarray:
+    """The product of sparse rows with a dense matrix."""
+    sums = np.empty((len(starts) - 1, dense.shape[1]))
+    for row in range(len(sums)):
+        for column in range(dense.shape[1]):
+            total = 0.0
+            for entry in range(starts[row], starts[row + 1]):
+                total += counts[entry] * dense[indices[entry], column]
+            sums[row, column] = total
+    return sums

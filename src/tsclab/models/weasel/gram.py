@@ -10,30 +10,30 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, eigh
 from scipy.linalg.blas import dsyrk
 from scipy.linalg.lapack import dposv
-from scipy.sparse import csr_array
 
 from tsclab.models.kernels import kernel, thread_map
-
-MOST_DENSE_CASES = 2000
-"""Up to here, the whole matrix is small and its factorisation beats conjugate gradients."""
+from tsclab.models.weasel.bags import Bag
 
 FREQUENT = 1 / 8
 """A term in this share of the cases is quicker to multiply as a dense column."""
 
 SKETCH_RANK = 128
-SKETCH_BATCH = 16
+"""The preconditioner's rank. Its probes are fixed: it alters the solver's path, not its goal."""
+
 STEP_ERROR = 0.2
 """Conjugate gradients stop when the step's error is at most this share of its size."""
 
 
-def lower_gram(bags: Iterable[csr_array], n_cases: int) -> np.ndarray:
-    """The lower triangle of the sum of bag @ bag.T. Whole numbers, so exact in any order."""
+def suits_dense(n_cases: int, n_entries: float) -> bool:
+    """Whether K is small, and factorising it is quicker than passes over the bags' entries."""
+    return n_cases <= 2000 and n_cases**3 <= 400 * (n_entries + 50_000)
+
+
+def lower_gram(bags: Iterable[Bag], n_cases: int) -> np.ndarray:
+    """The lower triangle of the sum of counts @ counts.T. Whole numbers, so exact in any order."""
     gram = np.zeros((n_cases, n_cases))
     for bag in bags:
-        by_term = bag.tocsc()
-        frequent = _add_rare_terms(
-            by_term.indptr, by_term.indices, by_term.data.astype(np.float64), gram
-        )
+        frequent = _add_rare_terms(*bag.widened(), gram)
         if len(frequent):
             dsyrk(1.0, frequent.T, beta=1.0, c=gram.T, overwrite_c=True)
     return gram
@@ -49,16 +49,16 @@ def _add_rare_terms(
         n_frequent += starts[term + 1] - starts[term] >= least
     frequent = np.zeros((n_frequent, len(gram)))
     for term in range(len(starts) - 1):
-        start, end = np.uint64(starts[term]), np.uint64(starts[term + 1])
+        start, end = starts[term], starts[term + 1]
         if end - start >= least:
             n_frequent -= 1
             for entry in range(start, end):
-                frequent[n_frequent, np.uint32(cases[entry])] = counts[entry]
+                frequent[n_frequent, cases[entry]] = counts[entry]
         else:
             for entry in range(start, end):
-                case, count = np.uint32(cases[entry]), counts[entry]
+                case, count = cases[entry], float(counts[entry])
                 for other in range(start, entry + np.uint64(1)):
-                    gram[case, np.uint32(cases[other])] += count * counts[other]
+                    gram[case, cases[other]] += count * counts[other]
     return frequent
 
 
@@ -86,27 +86,27 @@ class SparseGram:
     (Frangella, Tropp and Udell, "Randomized Nyström Preconditioning", 2023).
     """
 
-    def __init__(self, bags: Sequence[csr_array], n_threads: int) -> None:
+    def __init__(self, bags: Sequence[Bag], n_cases: int, n_threads: int) -> None:
         self.bags = bags
         self.n_threads = n_threads
-        self.sketch = self._sketch(bags[0].shape[0])
-        diagonal = 1.0 + sum(_squared_norms(bag) for bag in bags)
+        self.sketch = self._sketch(n_cases)
+        diagonal = 1.0 + sum(np.bincount(bag.cases, bag.counts**2.0, n_cases) for bag in bags)
         self.rest = np.maximum(diagonal - (self.sketch**2).sum(axis=1), 0.0)
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
         """The product of each row of `vectors` with K."""
-        columns = np.ascontiguousarray(vectors.T)
-
-        def through(bag: csr_array) -> np.ndarray:
-            wide = _as_floats(bag)
-            return wide @ (wide.T @ columns)
-
-        product = np.zeros_like(columns) + columns.sum(axis=0)
+        n_vectors, n_cases = vectors.shape
+        padded = np.vstack([vectors, np.zeros((-n_vectors % 4, n_cases))])
+        fours = np.ascontiguousarray(padded.reshape(-1, 4, n_cases).swapaxes(1, 2))
+        product = np.zeros_like(fours)
         for first in range(0, len(self.bags), 4 * self.n_threads):
-            batch = self.bags[first : first + 4 * self.n_threads]
-            for part in thread_map(through, batch, self.n_threads):
+            for part in thread_map(
+                lambda bag: _there_and_back(*bag.widened(), fours),
+                self.bags[first : first + 4 * self.n_threads],
+                self.n_threads,
+            ):
                 product += part
-        return product.T
+        return product.swapaxes(1, 2).reshape(-1, n_cases)[:n_vectors] + vectors.sum(1)[:, None]
 
     def solve(self, roots: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """R z and K R z, for each row of `roots`, the diagonal of R, and of `targets`, b.
@@ -137,8 +137,7 @@ class SparseGram:
     def _sketch(self, n_cases: int) -> np.ndarray:
         """An (n_cases, rank) matrix S with S @ S.T close to K, and nowhere above it."""
         probes = np.random.default_rng(0).standard_normal((SKETCH_RANK, n_cases))
-        batches = np.split(probes, SKETCH_RANK // SKETCH_BATCH)
-        images = np.concatenate([self.times(batch) for batch in batches])
+        images = np.vstack([self.times(batch) for batch in np.split(probes, SKETCH_RANK // 16)])
         values, vectors = eigh(images @ probes.T)
         sound = values > 1e-12 * values[-1]
         return images.T @ (vectors[:, sound] / np.sqrt(values[sound]))
@@ -159,12 +158,29 @@ class _Preconditioner:
         return residual / self.diagonal - self.weights * low_rank
 
 
-def _as_floats(bag: csr_array) -> csr_array:
-    """Unlike `astype`, this neither sorts nor copies the indices."""
-    return csr_array((bag.data.astype(np.float64), bag.indices, bag.indptr), bag.shape)
+@kernel
+def _there_and_back(
+    starts: np.ndarray, cases: np.ndarray, counts: np.ndarray, fours: np.ndarray
+) -> np.ndarray:
+    """counts @ (counts.T @ V) for each (n_cases, 4) matrix V in `fours`.
 
-
-def _squared_norms(bag: csr_array) -> np.ndarray:
-    squares = _as_floats(bag)
-    squares.data **= 2
-    return squares @ np.ones(bag.shape[1])
+    A term's four weights live in registers only, and V and its product stay in the cache.
+    """
+    products = np.zeros_like(fours)
+    for index in range(len(fours)):
+        v, product = fours[index], products[index]
+        for term in range(len(starts) - 1):
+            a = b = c = d = 0.0
+            for entry in range(starts[term], starts[term + 1]):
+                case, count = cases[entry], float(counts[entry])
+                a += count * v[case, 0]
+                b += count * v[case, 1]
+                c += count * v[case, 2]
+                d += count * v[case, 3]
+            for entry in range(starts[term], starts[term + 1]):
+                case, count = cases[entry], float(counts[entry])
+                product[case, 0] += count * a
+                product[case, 1] += count * b
+                product[case, 2] += count * c
+                product[case, 3] += count * d
+    return products

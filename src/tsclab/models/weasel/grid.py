@@ -10,14 +10,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from tsclab.errors import InputError
 from tsclab.models.algorithm import Algorithm, Prediction
 from tsclab.models.clock import Clock
 from tsclab.models.kernels import Item, Result, thread_map
-from tsclab.models.weasel.bags import Vocabulary, learn_vocabulary
-from tsclab.models.weasel.gram import MOST_DENSE_CASES, DenseGram, SparseGram, lower_gram
+from tsclab.models.weasel.bags import Bag, Vocabulary, learn_vocabulary
+from tsclab.models.weasel.gram import DenseGram, SparseGram, lower_gram, suits_dense
 from tsclab.models.weasel.letters import learn_speller
 from tsclab.models.weasel.logistic import fit_logistic, probabilities
 from tsclab.models.weasel.words import Channel, Speller
@@ -62,7 +61,7 @@ class Model(NamedTuple):
     intercepts: list[np.ndarray]
 
 
-Bags = dict[Users, csr_array]
+Bags = dict[Users, Bag]
 
 
 class WeaselGrid(Algorithm[np.ndarray, Model]):
@@ -93,7 +92,7 @@ class WeaselGrid(Algorithm[np.ndarray, Model]):
             with clock.charge([setting]):
                 for window, bags in learnt:
                     for bag in _used_by(setting, bags):
-                        window.weights[setting] = bag.T @ combination
+                        window.weights[setting] = bag.weights(combination)
         return Model([window for window, _ in learnt], [a.sum(axis=0) for a in combinations])
 
     def predict(
@@ -125,21 +124,25 @@ class WeaselGrid(Algorithm[np.ndarray, Model]):
 
     def _solve(self, bags: list[Bags], y: np.ndarray, clock: Clock) -> list[np.ndarray]:
         """Each setting's weights, as a combination of the training cases."""
+        own_bags = [
+            [bag for window in bags for bag in _used_by(setting, window)]
+            for setting in range(len(self.settings))
+        ]
+        dense = [suits_dense(len(y), sum(len(bag.cases) for bag in own)) for own in own_bags]
         shares = {}
-        if len(y) <= MOST_DENSE_CASES:
-            for users in dict.fromkeys(users for window in bags for users in window):
-                with clock.charge(users):
+        for users in dict.fromkeys(users for window in bags for users in window):
+            if payers := [setting for setting in users if dense[setting]]:
+                with clock.charge(payers):
                     group = (window[users] for window in bags if users in window)
                     shares[users] = lower_gram(group, len(y))
         combinations = []
-        for setting in range(len(self.settings)):
+        for setting, own in enumerate(own_bags):
             with clock.charge([setting]):
-                gram: DenseGram | SparseGram
-                if shares:
-                    gram = DenseGram(sum(_used_by(setting, shares)))
-                else:
-                    own = [bag for window in bags for bag in _used_by(setting, window)]
-                    gram = SparseGram(own, self.n_threads)
+                gram = (
+                    DenseGram(sum(_used_by(setting, shares)))
+                    if dense[setting]
+                    else SparseGram(own, len(y), self.n_threads)
+                )
                 combinations.append(fit_logistic(gram, y))
         return combinations
 
@@ -182,9 +185,9 @@ def _score_window(window: Window, channels: list[Channel], clock: Clock) -> dict
     """What one window size adds to the scores of each setting that uses it."""
     with clock.charge(window.weights):
         words = window.speller.spell(channels[window.channel])
-    scores = {}
+    scores: dict[int, np.ndarray] = {}
     for users, vocabulary in window.vocabularies.items():
         with clock.charge(users):
-            bag = vocabulary.count(words)
-            scores |= {setting: bag @ window.weights[setting] for setting in users}
+            weights = [window.weights[setting] for setting in users]
+            scores.update(zip(users, vocabulary.scores(words, weights), strict=True))
     return scores
