@@ -1,1 +1,17 @@
-"""The `tsclab` command."""
+"""The `tsclab` command. Exit status: 0 done, 1 done but some fits failed, 2 bad input."""
+
+import signal
+import sys
+
+from tsclab.cli.commands import app
+from tsclab.errors import InputError
+
+
+def main() -> None:
+    """Run the command line. Bad input gets a message, never a traceback."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a cluster pre-empts a job
+    try:
+        app()
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,5 @@
+"""`python -m tsclab` is the `tsclab` command."""
+
+from tsclab.cli import main
+
+main()

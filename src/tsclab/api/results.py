@@ -1,0 +1,138 @@
+"""What a run returns."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from tsclab import report
+from tsclab.analysis.answer import Answer, answer
+from tsclab.analysis.findings import findings
+from tsclab.analysis.ranking import ranking
+from tsclab.errors import InputError, unknown
+from tsclab.evaluation.metrics import METRICS
+from tsclab.report.text import write_csv
+from tsclab.results import open_run
+from tsclab.results.run import Run
+from tsclab.study.spec import Study
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SAVED_STUDY = "study.toml"
+
+
+class Results:
+    """The results in an output folder, finished or not.
+
+    Wherever a `metric` is optional, it defaults to the one by which the study ranks its models.
+
+    Parameters
+    ----------
+    folder : path
+        A folder that `run` or `compare` wrote.
+
+    Attributes
+    ----------
+    scores : DataFrame
+        A row per dataset, model, setting and fold.
+    summary : DataFrame
+        A row per dataset and model, over the selected settings.
+    datasets : DataFrame
+        A row per dataset, with its size, ceiling and entropies.
+    predictions : DataFrame
+        A row per test case, from the selected settings.
+    memory : DataFrame
+        Each model's peak memory.
+    failures : DataFrame
+        A row per fit that failed, with its cause.
+    missing : DataFrame
+        Each dataset and model that `summary` lacks, with the reason.
+    """
+
+    def __init__(
+        self, folder: str | Path, _run: Run | None = None, _study: Study | None = None
+    ) -> None:
+        self.folder = Path(folder)
+        self._run = run = _run or open_run(folder)
+        self._study = _study
+        self.scores, self.summary, self.datasets = run.scores, run.summary, run.datasets
+        self.predictions, self.memory = run.predictions, run.memory
+        self.failures, self.missing = run.failures, run.missing
+
+    def ranking(self, metric: str | None = None) -> pd.DataFrame:
+        """The models, best first."""
+        return ranking(self._run, _checked(metric))
+
+    def findings(self, metric: str | None = None) -> list[str]:
+        """The sentences that open the report."""
+        return findings(self._run, _checked(metric))
+
+    def answer(self) -> Answer | None:
+        """Which model to use, and how much it can take; None unless the data is a single file."""
+        return answer(self._run)
+
+    def tables(self, metric: str | None = None) -> Mapping[str, pd.DataFrame]:
+        """The report's tables by name, each computed when it is looked up."""
+        return report.tables(self._run, _checked(metric))
+
+    def figures(self, metric: str | None = None) -> Mapping[str, "Figure"]:
+        """The report's figures by name, each drawn when it is looked up."""
+        return report.figures(self._run, _checked(metric))
+
+    def best_model(self, study: str | Path | Study | None = None) -> Any:
+        """The recommended model, in its most often selected setting, fitted on all the data.
+
+        Parameters
+        ----------
+        study : path or Study, optional
+            Where the data and the model are found. By default, the study that just ran, or the
+            one that `compare` saved in the folder.
+
+        Returns
+        -------
+        sklearn.pipeline.Pipeline
+            It takes series as `compare` does, gaps and unequal lengths included.
+        """
+        from tsclab.api.refit import refit
+
+        verdict = self.answer()
+        if verdict is None or verdict.recommended is None:
+            raise InputError("These results recommend no model. That takes a study of one file.")
+        study = study or self._study or self.folder / SAVED_STUDY
+        if isinstance(study, Path) and not study.exists():
+            raise InputError(f"There is no {study}. Pass the study that made these results.")
+        scores = self.scores[
+            self.scores["selected"] & (self.scores["model"] == verdict.recommended)
+        ]
+        setting = scores["setting"].value_counts(sort=False).idxmax()
+        study = study if isinstance(study, Study) else Study.load(study)
+        return refit(study, verdict.recommended, setting)
+
+    def write_scores(self) -> None:
+        """Write ``scores.csv`` and ``summary.csv``."""
+        write_csv(self.scores, self.folder / "scores.csv")
+        write_csv(self.summary, self.folder / "summary.csv")
+
+    def write_report(self, metric: str | None = None) -> Path:
+        """Write ``report.html``, ``figures/`` and ``tables/``, and return the first."""
+        return report.write_report(self._run, self.folder, _checked(metric))
+
+    def export(self, format: str) -> Path:
+        """Write a workbook ("xlsx"), LaTeX tables ("latex") or tsml-eval result files ("tsml")."""
+        from tsclab.report.export import export
+
+        return export(self._run, self.tables(), format, self.folder)
+
+    def __repr__(self) -> str:
+        return f"Results in {self.folder}\n{self.ranking().round(3).to_string(index=False)}"
+
+    def _repr_html_(self) -> str:
+        return self.ranking().round(3).to_html(index=False, na_rep="")
+
+
+def _checked(metric: str | None) -> str | None:
+    if metric is not None and metric not in METRICS:
+        raise unknown("metric", metric, METRICS)
+    return metric

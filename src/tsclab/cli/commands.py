@@ -1,0 +1,155 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` answers at once."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import tsclab
+from tsclab.errors import InputError
+
+app = typer.Typer(
+    help="See how input data affects time-series classifiers.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Out = Annotated[Path | None, Option(metavar="DIR", help="Output folder. Default: results/NAME.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="Worker processes. Default: all cores.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
+Folder = Annotated[Path, Argument(metavar="DIR", help="An output folder.")]
+
+
+def _column(what: str) -> typer.models.OptionInfo:
+    return Option(metavar="COL", help=f"The column of {what}.")
+
+
+@app.command()
+def run(
+    study: Annotated[str, Argument(help="A .toml file, or a built-in study's name.")],
+    out: Out = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only check, count and estimate.")] = False,
+) -> None:
+    """Run a study, or go on with one, and write its scores and report."""
+    with _resumable():
+        from tsclab.cli.outcome import conclude
+
+        if dry_run:
+            print(tsclab.dry_run(study, out, jobs=jobs))
+        else:
+            conclude(tsclab.run(study, out, jobs=jobs, scheduler=scheduler))
+
+
+@app.command()
+def compare(
+    file: Annotated[str, Argument(help="Labelled series, or a dataset bundled with aeon.")],
+    test: Annotated[Path | None, Option(metavar="FILE", help="Test on this file.")] = None,
+    label: Annotated[str | None, _column("labels")] = None,
+    group: Annotated[str | None, _column("subjects, or none")] = None,
+    id: Annotated[str | None, _column("case ids")] = None,
+    time: Annotated[str | None, _column("times, in a long table")] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None,
+    models: Annotated[str | None, Option(metavar="A,B", help="Default: those built in.")] = None,
+    stress: Annotated[bool, Option(help="Also try noisier, fewer and shorter series.")] = True,
+    out: Out = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Find the classifier for your data, and how much it can take."""
+    with _resumable():
+        from tsclab.api.compare import MODELS
+        from tsclab.cli.outcome import conclude
+
+        results = tsclab.compare(
+            file,
+            models=MODELS if models is None else models.replace(",", " ").split(),
+            stress=stress,
+            out=out,
+            jobs=jobs,
+            scheduler=scheduler,
+            test=test,
+            label=label,
+            group=group,
+            id=id,
+            time=time,
+            sheet=sheet,
+        )
+        conclude(results)
+
+
+@app.command()
+def report(
+    folder: Folder,
+    metric: Annotated[str | None, Option(help="Default: the study's own.")] = None,
+) -> None:
+    """Rebuild the tables, figures and report. Fits nothing."""
+    results = tsclab.Results(folder)
+    results.write_scores()
+    print(f"Report: {results.write_report(metric)}")
+
+
+@app.command()
+def export(
+    folder: Folder, format: Annotated[str, Option(metavar="xlsx|latex|tsml", help="What to write.")]
+) -> None:
+    """Write a workbook, LaTeX tables or tsml-eval result files."""
+    print(f"Wrote {tsclab.Results(folder).export(format)}")
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def generate(
+    context: typer.Context,
+    out: Annotated[Path, Option(metavar="FILE", help="A .ts, .csv, .npz or .parquet file.")],
+    generator: Annotated[str, Option(help="A name, or package.module:function.")] = "waves",
+    seed: int = 0,
+) -> None:
+    """Write one simulated dataset. Each factor is an option: --classes 4 --noise 20."""
+    from tsclab.cli.factors import parse_factors
+    from tsclab.data.files import save
+
+    names, factors = parse_factors(context.args)
+    if len(names) > 1:
+        raise InputError(f"Give one generator, not {', '.join(names)}.")
+    sys.path.append(str(Path.cwd()))
+    X, y = tsclab.simulate(*(names or [generator]), seed=seed, **factors)
+    save(tsclab.Dataset(X, y, name=out.stem), out)
+    print(f"Wrote {len(y)} series to {out}")
+
+
+@app.command()
+def init(
+    name: Annotated[str, Argument(help="The new study, or a built-in one to copy.")] = "study",
+) -> None:
+    """Write a commented study to edit."""
+    from tsclab.study.builtin import write_starter
+
+    path = write_starter(name)
+    print(f"Wrote {path}. Edit it, then: tsclab run {path}")
+
+
+@app.command("list")
+def list_names() -> None:
+    """Show the built-in studies, generators, factors and models."""
+    from tsclab.cli.listing import print_listing
+
+    print_listing()
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    advice = "Finished fits are saved. Run the same command again to resume."
+    try:
+        yield
+    except KeyboardInterrupt:
+        print(f"\nStopped. {advice}", file=sys.stderr)
+        raise typer.Exit(130) from None
+    except OSError as error:
+        raise OSError(f"{error}\n{advice}") from error

@@ -1,0 +1,43 @@
+"""What `tsclab list` prints."""
+
+from collections.abc import Iterable
+from inspect import signature
+
+import pandas as pd
+
+import tsclab.models
+from tsclab.api.display import as_table, terminal
+from tsclab.data.corruptions import Corruptions
+from tsclab.data.files import BUNDLED
+from tsclab.data.recipe import GENERATORS, factor_docs
+from tsclab.models.catalog import BUILT_IN
+from tsclab.study.builtin import built_in_studies
+
+
+def print_listing() -> None:
+    """Every name that a study can use."""
+    _show("Studies", ["name", "what it runs"], built_in_studies().items())
+    _show(
+        "Generators", ["name", "classes differ in"], ((n, g.summary) for n, g in GENERATORS.items())
+    )
+    docs = {name: factor_docs(name) for name in GENERATORS}
+    common = [doc for doc in docs["waves"] if all(doc in own for own in docs.values())]
+    columns = ["factor", "default", "meaning"]
+    _show("Factors of every generator", columns, common)
+    for name, own in docs.items():
+        _show(f"Factors of {name}", columns, (doc for doc in own if doc not in common))
+    _show("Corruptions, of generated data and of files", columns, Corruptions.docs())
+    models = ((name, m.summary, _parameters(m.class_name)) for name, m in BUILT_IN.items())
+    _show("Models", ["name", "what it is", "parameters"], models)
+    print(f"Datasets bundled with aeon: {', '.join(BUNDLED)}")
+
+
+def _show(title: str, columns: list[str], rows: Iterable[Iterable[object]]) -> None:
+    cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
+    terminal().print(as_table(pd.DataFrame(cells, columns=columns), title), soft_wrap=False)
+
+
+def _parameters(class_name: str) -> str:
+    parameters = signature(getattr(tsclab.models, class_name)).parameters.values()
+    own = (p for p in parameters if p.name not in ("random_state", "n_jobs"))
+    return " ".join(f"{parameter.name}={parameter.default}" for parameter in own)

@@ -1,0 +1,29 @@
+"""How a finished run ends in the terminal."""
+
+import typer
+
+from tsclab.api.display import as_table, terminal
+from tsclab.api.results import Results
+
+_MOST_LINES = 10
+
+
+def conclude(results: Results) -> None:
+    """Print the ranking and the findings, and exit with status 1 if any fit failed."""
+    console = terminal()
+    answer = results.answer()
+    table = results.ranking() if answer is None else answer.table
+    if len(table):
+        console.print(as_table(table), soft_wrap=False)
+    for sentence in results.findings() if answer is None else answer.sentences:
+        console.print(sentence)
+    skipped = results.missing[results.missing["reason"].str.startswith("skipped")]
+    for (model, reason), count in skipped.value_counts(["model", "reason"]).items():
+        console.print(f"{model} on {count} of {len(results.datasets)} datasets was {reason}.")
+    causes = results.failures.value_counts(["model", "cause", "message"], sort=False)
+    for (model, cause, message), count in causes.head(_MOST_LINES).items():
+        console.print(f"Failed: {model}, {count} x {cause}. {message}")
+    console.print(f"Report: {results.folder / 'report.html'}")
+    if len(causes):
+        console.print("The same command retries what failed.")
+        raise typer.Exit(1)

@@ -1,0 +1,77 @@
+"""The program of a sandbox's process: it performs the tasks that arrive on standard input.
+
+It answers with pickled pairs. ("working", ...) starts the task's time limit and ("compiling", ...)
+suspends it; ("done", lines), ("error", text) and ("memory", text) end the task.
+"""
+
+import os
+import pickle
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, BinaryIO
+
+from numba.core.event import Event, Listener, install_listener
+
+
+class _Replies(Listener):
+    """Writes to the supervisor, also whenever Numba starts or stops compiling."""
+
+    def __init__(self, pipe: BinaryIO) -> None:
+        self._pipe, self._depth = pipe, 0
+
+    def send(self, kind: str, content: Any = None) -> None:
+        self._pipe.write(pickle.dumps((kind, content)))
+        self._pipe.flush()
+
+    def on_start(self, event: Event) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self.send("compiling")
+
+    def on_end(self, event: Event) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self.send("working")
+
+
+def _listen(pipe: BinaryIO, requests: SimpleQueue) -> None:
+    """Queue requests. The pipe closes when the supervisor dies, and then so does this process."""
+    try:
+        while True:
+            requests.put(pickle.load(pipe))
+    finally:
+        os._exit(0)
+
+
+def _explain(error: BaseException) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+
+
+def main() -> None:
+    requests: SimpleQueue[tuple[bytes, bytes]] = SimpleQueue()
+    inbox, replies = os.fdopen(os.dup(0), "rb"), _Replies(os.fdopen(os.dup(1), "wb"))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what an estimator prints must not reach the pipe
+    threading.Thread(target=_listen, args=(inbox, requests), daemon=True).start()
+    if sys.platform == "linux":
+        with suppress(OSError):  # when memory runs out, lose a fit rather than the coordinator
+            Path("/proc/self/oom_score_adj").write_text("1000")
+    while True:
+        call, file = requests.get()
+        try:
+            function, arguments = pickle.loads(call)
+            replies.send("working")
+            with install_listener("numba:compiler_lock", replies):
+                lines = function(*arguments, file)
+            replies.send("done", lines)
+        except BaseException as error:
+            replies.send("memory" if isinstance(error, MemoryError) else "error", _explain(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""From single fits to the selected ones, their summary, and what is still lacking."""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from tsclab.evaluation.metrics import METRICS, measure
+from tsclab.evaluation.selection import best_on_test, best_on_validation
+from tsclab.results.run import FoldPrediction
+
+PAIR = ["dataset", "model"]
+COSTS = ["fit_seconds", "predict_seconds"]
+
+_FOLD = [*PAIR, "fold"]
+
+
+def select(
+    fits: pd.DataFrame, failures: pd.DataFrame, models: pd.DataFrame, rule: str
+) -> pd.DataFrame:
+    """Add `selected` and `best_on_test`. A fold has neither until each setting has been tried."""
+    n_settings = fits["model"].map(models.set_index("model")["n_settings"])
+    if rule == "validation":
+        fits = fits[(n_settings == 1) | fits["validation"].notna()]
+    failed = failures.dropna(subset="fold")[[*_FOLD, "setting"]].astype({"fold": int})
+    tried = pd.concat([fits[failed.columns], failed]).groupby(_FOLD)["setting"].nunique()
+    settled = fits[_FOLD].join(tried, on=_FOLD)["setting"] >= n_settings[fits.index]
+    on_test = best_on_test(fits) & settled
+    selected = on_test if rule == "test" else best_on_validation(fits) & settled
+    return fits.assign(selected=selected, best_on_test=on_test)
+
+
+def summarise(
+    chosen: pd.DataFrame,
+    datasets: pd.DataFrame,
+    read: Callable[[pd.DataFrame], Iterator[FoldPrediction]],
+) -> pd.DataFrame:
+    """The mean over folds; or, where a test fold lacks a class, metrics of the pooled folds."""
+    summary = chosen.groupby(PAIR, sort=False)[[*METRICS, *COSTS]].mean()
+    n_classes = chosen["dataset"].map(datasets.set_index("dataset")["n_classes"])
+    partial = chosen["dataset"].isin(chosen.loc[chosen["n_test_classes"] < n_classes, "dataset"])
+    if partial.any():
+        answers = read(chosen[partial].sort_values(PAIR))
+        for pair, folds in groupby(answers, lambda fold: (fold.dataset, fold.model)):
+            summary.loc[pair, list(METRICS)] = list(_pooled(list(folds)).values())
+    return summary.reset_index()
+
+
+def _pooled(folds: list[FoldPrediction]) -> dict[str, float]:
+    scores = [fold.scores for fold in folds if fold.scores is not None]
+    return measure(
+        np.concatenate([fold.truth for fold in folds]),
+        np.concatenate([fold.predicted for fold in folds]),
+        np.concatenate(scores) if len(scores) == len(folds) else None,
+    )
+
+
+def memory_targets(scores: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame:
+    """Where each model's memory is measured: its most often selected setting, on the dataset of
+    median size among those on which that setting ran."""
+    selected = scores.loc[scores["selected"], ["model", "setting"]]
+    favourites = selected.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    ran = scores[[*PAIR, "setting"]].drop_duplicates()
+    ran = ran.merge(favourites.reset_index().drop_duplicates("model")[["model", "setting"]])
+    size = datasets.set_index("dataset")[["n_cases", "n_channels", "n_timepoints"]].prod(axis=1)
+    ran = ran.sort_values("dataset", key=lambda names: names.map(size), kind="stable")
+    by_model = ran.groupby("model")["dataset"]
+    return ran[by_model.cumcount() == (by_model.transform("size") - 1) // 2]
+
+
+def unfinished(
+    datasets: pd.DataFrame,
+    models: pd.DataFrame,
+    summary: pd.DataFrame,
+    failures: pd.DataFrame,
+    skipped: list[dict[str, str]],
+) -> pd.DataFrame:
+    """Each dataset and model without a summary row, and why."""
+    every = pd.MultiIndex.from_product([datasets["dataset"], models["model"]], names=PAIR)
+    lacking = every.difference(pd.MultiIndex.from_frame(summary[PAIR]), sort=False)
+    reasons = dict.fromkeys(zip(failures["dataset"], failures["model"], strict=True), "failed")
+    reasons |= {(skip["dataset"], skip["model"]): skip["reason"] for skip in skipped}
+    rows = [(*pair, reasons.get(pair, "not run yet")) for pair in lacking]
+    return pd.DataFrame(rows, columns=[*PAIR, "reason"])

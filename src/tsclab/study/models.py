@@ -1,0 +1,150 @@
+"""A study's `[models]` tables, turned into estimators."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from inspect import Parameter, isclass, signature
+from typing import Any
+
+from sklearn.base import clone
+
+import tsclab.models
+from tsclab.errors import InputError, unknown
+from tsclab.models.algorithm import Algorithm
+from tsclab.models.base import StagedClassifier
+from tsclab.models.catalog import BUILT_IN
+from tsclab.models.naive import NaiveClassifier
+from tsclab.models.outside import Outside, is_tabular
+from tsclab.study.fingerprint import fingerprint
+from tsclab.study.grid import combinations, label
+from tsclab.study.imports import find_class
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One point of a model's grid. `key` changes with its parameters and its code."""
+
+    label: str
+    key: str
+    estimator: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A named grid of unfitted estimators of one class."""
+
+    name: str
+    settings: tuple[Setting, ...]
+    flatten: bool
+
+    @property
+    def kind(self) -> Any:
+        """The class of the estimators."""
+        return type(self.settings[0].estimator)
+
+    @cached_property
+    def built_in(self) -> bool:
+        """Whether it runs in two stages. A user's subclass may override anything, so does not."""
+        return _is_built_in(self.kind)
+
+    @property
+    def guesses(self) -> bool:
+        """Whether it ignores the series."""
+        return self.kind.__name__ == "DummyClassifier" or issubclass(self.kind, NaiveClassifier)
+
+    @cached_property
+    def min_length(self) -> int:
+        """The shortest series that every setting can take."""
+        return max(s.estimator.min_length() for s in self.settings) if self.built_in else 1
+
+    def algorithm(self, shape: tuple[int, int], seed: int) -> Algorithm:
+        """What fits the grid. A built-in grid must have one `random_state` throughout."""
+        estimators = [setting.estimator for setting in self.settings]
+        if not self.built_in:
+            return Outside(estimators, shape, seed, self.flatten)
+        own_seed = estimators[0].random_state
+        return self.kind.algorithm(estimators, shape, seed if own_seed is None else own_seed)
+
+
+def grid_of(entry: Any) -> dict[str, Any]:
+    """The parameters in a model's entry, without the keys that are tsclab's own."""
+    if not isinstance(entry, dict):
+        return {}
+    return {key: value for key, value in entry.items() if key not in ("estimator", "flatten")}
+
+
+def build_model(name: str, entry: Any) -> Model:
+    """Make and check every setting of one entry of a study's models."""
+    table = entry if isinstance(entry, dict) else {"estimator": entry}
+    try:
+        template = _template(name, table.get("estimator"))
+        grid = list(combinations(grid_of(table)))
+        estimators = [_configure(template, parameters) for parameters in grid]
+        flatten = table.get("flatten", is_tabular(estimators[0]))
+        if not isinstance(flatten, bool):
+            raise InputError(f"flatten = {flatten!r} is not valid: give true or false.")
+    except InputError as error:
+        raise InputError(f"models.{name}: {error}") from error.__cause__
+    settings: dict[str, Setting] = {}
+    for parameters, estimator in zip(grid, estimators, strict=True):
+        key = fingerprint([estimator, flatten])
+        settings.setdefault(key, Setting(label(parameters) or "default", key, estimator))
+    return Model(name, tuple(settings.values()), flatten)
+
+
+def _is_built_in(kind: type) -> bool:
+    return issubclass(kind, StagedClassifier) and kind.__module__.startswith("tsclab.")
+
+
+def _template(name: str, estimator: Any) -> Any:
+    """The class or object that the settings are made from."""
+    wanted = name if estimator is None else estimator
+    if not isinstance(wanted, str):
+        if not (hasattr(wanted, "fit") and hasattr(wanted, "predict")):
+            raise InputError(f"estimator = {wanted!r} has no fit and predict methods.")
+        return wanted
+    if wanted in BUILT_IN:
+        return getattr(tsclab.models, BUILT_IN[wanted].class_name)
+    if estimator is None and wanted.islower() and ":" not in wanted:
+        raise InputError(
+            f"{unknown('model', name, BUILT_IN)} For any other, add "
+            'estimator = "AeonClassName" or "package.module:Class".'
+        )
+    return find_class(wanted)
+
+
+def _configure(template: Any, parameters: dict[str, Any]) -> Any:
+    _check_names(template, parameters)
+    try:
+        if isclass(template):
+            estimator = template(**parameters)
+        else:
+            estimator = clone(template, safe=False)
+            if parameters:
+                estimator.set_params(**parameters)
+        if _is_built_in(type(estimator)):
+            _check_seed(estimator.random_state)
+            estimator.check_parameters()
+        elif hasattr(estimator, "_parameter_constraints"):
+            estimator._validate_params()
+    except InputError:
+        raise
+    except Exception as error:  # among them, aeon's message that names a missing package
+        raise InputError(str(error)) from error
+    return estimator
+
+
+def _check_names(template: Any, parameters: dict[str, Any]) -> None:
+    if isclass(template):
+        accepted = signature(template).parameters
+        if any(parameter.kind is Parameter.VAR_KEYWORD for parameter in accepted.values()):
+            return
+    else:
+        accepted = template.get_params() if hasattr(template, "get_params") else {}
+    for key, value in parameters.items():
+        if key not in accepted:
+            raise InputError(f"{key} = {value!r}: {unknown('parameter', key, accepted)}")
+
+
+def _check_seed(seed: Any) -> None:
+    if seed is not None and not (isinstance(seed, int) and 0 <= seed < 2**32):
+        raise InputError(f"random_state = {seed!r} is not valid in a study: give a whole number.")

@@ -1,0 +1,110 @@
+"""A study as its author wrote it: data x models x evaluation."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+
+from tsclab.data.conform import LengthPolicy
+from tsclab.errors import InputError, unknown
+from tsclab.evaluation.splits import Protocol
+from tsclab.study.builtin import study_path
+
+_STRICT = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class Evaluation(BaseModel):
+    """How models are tested and their settings chosen: a study file's ``[evaluation]``."""
+
+    model_config = _STRICT
+
+    protocol: Protocol = "auto"
+    folds: int = Field(10, ge=2)
+    repeats: int = Field(1, ge=1)
+    selection: Literal["validation", "test"] = "validation"
+    metric: Literal["auto", "accuracy", "balanced_accuracy"] = "auto"
+    unequal_lengths: LengthPolicy = "pad"
+    train_scores: bool = False
+    measure_memory: bool = True
+    time_limit: float = Field(4 * 3600, gt=0)
+    memory_limit_gb: float | None = Field(None, gt=0)
+
+
+class Study(BaseModel):
+    """What to run. The fields are those of a study file.
+
+    Parameters
+    ----------
+    data : list of dict
+        Blocks, each with a ``generator``, a ``file`` or a ``dataset`` (a `Dataset`), and factors.
+        Lists are swept as a full grid.
+    models : dict or list
+        For each name, a dict of parameters, in which lists are the grid; or an estimator object;
+        or a dict whose ``estimator`` is an object, a class or its name. A list holds built-in
+        names and estimator objects.
+    evaluation : dict, optional
+    name : str, default "study"
+    seed : int, default 123
+    folder : path, optional
+        Where files and modules are looked for. By default, the working directory.
+
+    Examples
+    --------
+    >>> study = Study(data=[{"generator": "waves", "noise": [5, 20]}], models=["rocket", "tsf"])
+    """
+
+    model_config = _STRICT
+
+    name: str = Field("study", min_length=1)
+    seed: int = Field(123, ge=0, lt=2**31)
+    data: list[dict[str, Any]] = Field(min_length=1)
+    evaluation: Evaluation = Evaluation.model_validate({})
+    models: dict[str, Any] = Field(min_length=1)
+    folder: Path = Field(default_factory=Path.cwd, strict=False)
+
+    def __init__(self, /, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            raise InputError("\n".join(map(_explain, error.errors()))) from None
+
+    @field_validator("data", mode="before")
+    @classmethod
+    def _accept_one_block(cls, data: Any) -> Any:
+        return [data] if isinstance(data, dict) else data
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _accept_names(cls, models: Any) -> Any:
+        if not isinstance(models, list | tuple):
+            return models
+        names = [m if isinstance(m, str) else type(m).__name__ for m in models]
+        if len(set(names)) < len(names):
+            raise ValueError("two models have one name; give a dict that names each")
+        return {n: {} if isinstance(m, str) else m for n, m in zip(names, models, strict=True)}
+
+    @classmethod
+    def load(cls, source: str | Path) -> Self:
+        """Read a study from a .toml file, or a built-in one by name."""
+        path = study_path(source)
+        try:
+            fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except UnicodeDecodeError:
+            raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{path} is not valid TOML: {error}.") from None
+        folder = path.resolve().parent / str(fields.pop("folder", ""))
+        return cls(**{"name": path.stem} | fields, folder=folder)
+
+
+def _explain(error: ErrorDetails) -> str:
+    *parents, key = map(str, error["loc"])
+    where = ".".join([*parents, key])
+    if error["type"] == "extra_forbidden":
+        table = Evaluation if parents else Study
+        return str(unknown("key", where, (".".join([*parents, k]) for k in table.model_fields)))
+    if error["type"] in ("missing", "too_short"):
+        return f"The study has no {where}. `tsclab init` writes an example."
+    return f"{where} = {error['input']!r} is not valid. {error['msg']}."

@@ -1,0 +1,131 @@
+"""What holds for every built-in model."""
+
+import pickle
+
+import numpy as np
+import pytest
+from aeon.testing.estimator_checking import parametrize_with_checks
+from sklearn.model_selection import GridSearchCV, cross_val_score
+
+import tsclab
+from tsclab.models.catalog import BUILT_IN
+from tsclab.models.clock import Clock
+from tsclab.study.models import build_model
+
+GRIDS = {
+    "naive": {},
+    "naive_weighted": {},
+    "centroid": {},
+    "rocket": {"n_kernels": [50, 200]},
+    "weasel": {"window_inc": [8, 4], "alphabet_size": [4, 2, 8]},
+    "catch22": {"n_estimators": [20, 7], "outlier_norm": [False, True]},
+    "tsfresh": {
+        "default_fc_parameters": ["efficient", "minimal"],
+        "relevant_feature_extractor": [False, True],
+        "n_estimators": 20,
+    },
+    "tsf": {"n_estimators": [20, 7]},
+    "cnn": {"n_epochs": [300, 40]},
+}
+LEARNERS = [name for name in GRIDS if not name.startswith("naive")]
+
+
+def estimator(name, **parameters):
+    return (
+        build_model(name, GRIDS[name])
+        .settings[0]
+        .estimator.set_params(random_state=0, **parameters)
+    )
+
+
+def waves(length=120, channels=1, noise=0.5, cases=24, seed=0):
+    return tsclab.simulate(
+        classes=3, noise=noise, length=length, cases=cases, channels=channels, seed=seed
+    )
+
+
+def test_the_grids_cover_the_catalog():
+    assert GRIDS.keys() == BUILT_IN.keys()
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+@pytest.mark.parametrize("name", GRIDS)
+def test_shared_equals_unshared(name, channels):
+    X, labels = waves(channels=channels, noise=2)
+    y = np.unique(labels, return_inverse=True)[1]
+    model = build_model(name, GRIDS[name])
+    algorithm, clock = model.algorithm(X.shape[1:], seed=5), Clock(len(model.settings))
+    algorithm.draw(clock)
+    prepared = algorithm.prepare(X, clock)
+    for first in (0, 1):
+        test = np.arange(first, len(X), 4)
+        train = np.delete(np.arange(len(X)), test)
+        fitted = algorithm.fit(prepared, train, y[train], clock)
+        shared = algorithm.predict(fitted, prepared, test, clock)
+    assert (clock.seconds > 0).all()
+    for setting, prediction in zip(model.settings, shared, strict=True):
+        alone = setting.estimator.set_params(random_state=5).fit(X[train], y[train])
+        scores = getattr(alone, "decision_function", alone.predict_proba)(X[test])
+        np.testing.assert_array_equal(prediction.labels, alone.predict(X[test]))
+        np.testing.assert_allclose(prediction.scores, scores, rtol=1e-6, atol=1e-7)
+
+
+@parametrize_with_checks([getattr(tsclab.models, name) for name in tsclab.models.__all__])
+def test_aeons_estimator_checks(check):
+    check()
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_it_learns_in_scikit_learns_tools_and_pickles(name):
+    X, y = waves()
+    assert cross_val_score(estimator(name), X, y, cv=2).mean() > 0.7
+    search = GridSearchCV(estimator(name), {"random_state": [1, 2]}, cv=2).fit(X, y)
+    copy = pickle.loads(pickle.dumps(search.best_estimator_))
+    np.testing.assert_array_equal(copy.predict_proba(X), search.predict_proba(X))
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_neither_dtype_nor_threads_change_a_prediction(name):
+    X, y = waves(noise=3)
+    whole = np.round(10 * X)
+    expected = estimator(name).fit(whole, y).predict_proba(whole)
+    for dtype, n_jobs in [(np.int64, 1), (np.float32, 1), (np.float64, 2)]:
+        fitted = estimator(name, n_jobs=n_jobs).fit(whole.astype(dtype), y)
+        np.testing.assert_allclose(fitted.predict_proba(whole.astype(dtype)), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("length", [1, 2, 3, 8])
+@pytest.mark.parametrize("name", LEARNERS)
+def test_short_series_run_or_the_minimum_is_named(name, length):
+    X, y = np.random.default_rng(0).normal(size=(12, 1, length)), np.arange(12) % 2
+    model = estimator(name)
+    if length >= model.min_length():
+        assert np.isfinite(model.fit(X, y).predict_proba(X)).all()
+    else:
+        with pytest.raises(ValueError, match=f"at least {model.min_length()} points"):
+            model.fit(X, y)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_constant_series_and_trailing_zeros_give_probabilities(name):
+    X, y = waves()
+    X[::5], X[1::5, :, -40:] = 3.0, 0.0
+    np.testing.assert_allclose(estimator(name).fit(X, y).predict_proba(X).sum(axis=1), 1, 1e-5)
+
+
+@pytest.mark.parametrize("scale", [1e-23, 1e30])
+@pytest.mark.parametrize("name", LEARNERS)
+def test_extreme_scales_give_a_result_or_a_refusal(name, scale):
+    X, y = waves()
+    try:
+        probabilities = estimator(name).fit(X * scale, y).predict_proba(X * scale)
+    except ValueError as refusal:
+        assert "scale" in str(refusal).lower()
+    else:
+        assert np.isfinite(probabilities).all()
+
+
+def test_guesses_follow_their_priors():
+    X, y = np.random.default_rng(0).normal(size=(4000, 1, 3)), np.arange(4000) % 5 == 0
+    assert estimator("naive").fit(X, y).predict(X).mean() == pytest.approx(0.5, abs=0.03)
+    assert estimator("naive_weighted").fit(X, y).predict(X).mean() == pytest.approx(0.2, abs=0.03)

@@ -1,0 +1,80 @@
+"""A study that cannot run is refused before anything does, by name."""
+
+import pytest
+from studies import WAVES, small
+
+import tsclab
+from tsclab import InputError, Study
+from tsclab.engine.plan import planned
+from tsclab.study.builtin import built_in_studies, write_starter
+
+GOOD = """
+[[data]]
+generator = "waves"
+noise = [5, 20]
+
+[evaluation]
+folds = 10
+
+[models.rocket]
+n_kernels = [100, 1000]
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("folds = 10", "fold = 10", ["evaluation.fold", "evaluation.folds"]),
+        ("folds = 10", "folds = 1", ["evaluation.folds = 1", "2"]),
+        ("folds = 10", "selection = 'best'", ["selection = 'best'", "validation", "test"]),
+        ("folds = 10", "folds = 150", ["100 cases", "folds = 150"]),
+        ("folds = 10", "folds = ", ["TOML", "line 7"]),
+        ("[evaluation]", "[evalution]", ["evalution", "evaluation"]),
+        ('"waves"', '"wave"', ["'wave'", "waves", "cbf"]),
+        ('generator = "waves"', "", ["generator or file"]),
+        ('generator = "waves"', 'file = "GunPoint"', ["'noise'", "added_noise"]),
+        ("noise = [5, 20]", "nose = 5", ["nose", "noise"]),
+        ("noise = [5, 20]", "noise = [5, -1]", ["noise", "-1"]),
+        ("noise = [5, 20]", "noise = []", ["noise = []"]),
+        ("noise = [5, 20]", "frequency = 600", ["frequency", "600"]),
+        ("noise = [5, 20]", "replicates = 0", ["replicates = 0"]),
+        ("noise = [5, 20]", "replicates = 1_000_000_000", ["1,000,000,000 datasets", "limit"]),
+        ("noise = [5, 20]", "cases = 10_000_000_000", ["memory"]),
+        ("models.rocket", "models.roket", ["roket", "rocket", "estimator"]),
+        ("n_kernels", "kernels", ["models.rocket", "kernels", "n_kernels"]),
+        ("[100, 1000]", "[100, 0]", ["models.rocket", "n_kernels = 0"]),
+        ("n_kernels = [100, 1000]", "estimator = 'Rocet'", ["Rocet", "RocketClassifier"]),
+        ("n_kernels = [100, 1000]", "estimator = 'nowhere:Thing'", ["nowhere"]),
+        ("n_kernels = [100, 1000]", "estimator = 'os:system'", ["os:system", "fit"]),
+        ("n_kernels = [100, 1000]", "estimator = 'MrSQMClassifier'", ["mrsqm"]),
+        ("n_kernels = [100, 1000]", "estimator = 'sklearn.svm:SVC'\nC = -1", ["'C'", "-1"]),
+    ],
+)
+def test_the_error_names_the_key_the_value_and_the_choices(tmp_path, old, new, named):
+    (tmp_path / "study.toml").write_text(GOOD.replace(old, new))
+    with pytest.raises(InputError) as refusal:
+        tsclab.run(tmp_path / "study.toml", tmp_path / "out")
+    assert [part for part in named if part not in str(refusal.value)] == []
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("name", ["paper", "paper-as-published"])
+def test_the_paper_has_82_datasets_and_27_settings(name):
+    with planned(Study.load(name)) as plan:
+        assert (len(plan.problems), plan.n_fits()) == (82, 82 * 10 * 27)
+
+
+@pytest.mark.parametrize("name", [*built_in_studies(), "new"])
+def test_every_starter_is_a_valid_study(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "Estimated time" in tsclab.dry_run(write_starter(name))
+    with pytest.raises(InputError, match="exists"):
+        write_starter(name)
+
+
+def test_a_list_in_a_list_is_one_value_and_blocks_do_not_repeat_a_dataset():
+    blocks = [WAVES | {"classes": classes} for classes in ([["sin", "cos"], 3], ["sin", "cos"])]
+    network = {"estimator": "sklearn.neural_network:MLPClassifier", "hidden_layer_sizes": [[4, 2]]}
+    with planned(small({"mlp": network}, blocks)) as plan:
+        assert [len(problem.class_counts) for problem in plan.problems] == [2, 3]
+        assert [s.estimator.hidden_layer_sizes for s in plan.models[0].settings] == [[4, 2]]
