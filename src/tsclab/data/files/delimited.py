@@ -14,7 +14,7 @@ from tsclab.data.files.cases import Cases, as_names, stack_channels, strip_paddi
 from tsclab.data.files.cells import is_value, parse_row, shorten
 from tsclab.data.files.columns import ENDS, counts_rows, holds_names, names_the_label
 from tsclab.data.files.layout import read_table
-from tsclab.data.files.options import Options
+from tsclab.data.files.options import Options, check_values
 from tsclab.data.files.table import Table
 from tsclab.errors import InputError
 
@@ -57,23 +57,20 @@ class Head:
 
     def header(self, options: Options) -> int | None:
         """The row that names the columns, or None if the file starts with data."""
-        filled = [(i, row) for i, row in enumerate(self.rows) if any(map(str.strip, row))]
-        for i, row in filled:
-            is_data = len(row) > 2 and any(row[1:-1]) and all(map(is_value, row[1:-1]))
-            is_data = is_data and (is_value(row[0]) or is_value(row[-1]))
-            if row == [str(n) for n in range(len(row))]:
+        above: list[int] = []
+        for i, row in enumerate(self.rows):
+            is_title = _width(row) < 3 <= max(map(_width, self.rows[i:]))
+            is_data = _is_data(row)
+            if row and row == [str(n) for n in range(len(row))]:  # as pandas names columns
                 return i
-            if names_the_label(row, options) and not (is_data and is_value(options.label or "-")):
-                below = self.rows[i + 1 : i + 2]
-                if is_data or not below or _width(row) > 2 or _width(below[0]) in (1, 2):
-                    return i
+            is_named = names_the_label(row, options) and not is_title
+            if is_named and not (is_data and options.label and is_value(options.label)):
+                return i
             if is_data:
                 break
-        above = [pair for pair in filled if pair[0] < i] if filled and is_data else filled
-        widest = max(above, key=lambda pair: _width(pair[1]), default=None)
-        if widest is None or all(map(is_value, widest[1][1:])):
-            return None
-        return widest[0]
+            if not is_title and not all(map(is_value, row[1:])):
+                above.append(i)
+        return max(above, key=lambda i: _width(self.rows[i]), default=None)
 
 
 def read_delimited(
@@ -107,6 +104,8 @@ def read_cells(
     file: TextIO, width: int, skip: int, as_written: list[int], **dialect: str
 ) -> pd.DataFrame:
     """The rows below the first `skip`, indexed by line, with some columns kept as text."""
+    check_values(width * (sum(1 for _ in file) - skip))
+    file.seek(0)
     try:
         frame = pd.read_csv(
             file,
@@ -160,6 +159,11 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.strip() for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _is_data(row: list[str]) -> bool:
+    """Whether a row is all values, but for a label at one end."""
+    return _width(row) > 2 and (all(map(is_value, row[1:])) or all(map(is_value, row[:-1])))
 
 
 def _width(row: list[str]) -> int:

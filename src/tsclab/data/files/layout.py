@@ -9,9 +9,16 @@ from tsclab.data.files.cases import Cases
 from tsclab.data.files.cells import key, listing
 from tsclab.data.files.columns import ROW_NUMBER, Roles, find_roles, has_usual_name, is_bookkeeping
 from tsclab.data.files.long import CaseRows, find_channels, read_long
-from tsclab.data.files.options import NONE, Options
+from tsclab.data.files.options import Options
 from tsclab.data.files.table import Table
-from tsclab.data.files.wide import Grid, is_plainly_time, numbered_columns, read_wide
+from tsclab.data.files.wide import (
+    CHANNEL_STEM,
+    Grid,
+    names_time,
+    numbered_columns,
+    read_wide,
+    suggests_time,
+)
 from tsclab.errors import InputError
 
 TOTALS = ("total", "totals", "sum", "mean", "average")
@@ -59,34 +66,23 @@ def read_table(table: Table, options: Options) -> Cases:
 
 
 def _is_long(table: Table, roles: Roles, options: Options, grid: Grid) -> bool:
-    if roles.ids and not table.frame.duplicated(roles.ids).any():
+    if not roles.ids:
+        if roles.time and options.id is None and (options.time or not suggests_time(grid)):
+            raise _which_layout(table)
         return False
-    if roles.ids and options.time is not None and (roles.time or options.id is not None):
-        return True
-    if key(options.id) == NONE and options.id is not None:
+    if not table.frame.duplicated(roles.ids).any():
         return False
-    if roles.ids and roles.time:
-        return not any(
-            len(times) > 2 and is_plainly_time({name: times}) for name, times in grid.items()
-        ) or _has_a_clock(table, roles)
-    if is_plainly_time(grid) and options.time is None:
-        return False
-    if roles.ids:
-        raise InputError(
-            f"{listing(roles.ids)} repeats, but no column is named time. If a row is a time "
-            f"point, name its column with --time ({listing(roles.rest)}), or keep the order of "
-            f"the file with --id {','.join(roles.ids)} --time none. If a row is a case, pass --id none."
-        )
     if roles.time:
-        raise _which_layout(table)
-    return False
-
-
-def _has_a_clock(table: Table, roles: Roles) -> bool:
-    """Whether the rows of each id share a label and differ in time, as in a long table."""
-    rows = CaseRows.by(table, roles.ids)
-    same_label = not len(rows.changes(table.names(roles.label)))
-    return same_label and not table.frame.duplicated([*roles.ids, roles.time]).any()
+        return options.time is not None or not names_time(grid)
+    if options.id is not None and options.time is not None:
+        return True
+    if suggests_time(grid):
+        return False
+    raise InputError(
+        f"{listing(roles.ids)} repeats, but no column is named time. If a row is a time point, "
+        f"name its column with --time ({listing(roles.rest)}), or keep the order of the file with "
+        f"--id {','.join(roles.ids)} --time none. If a row is a whole case, pass --id none."
+    )
 
 
 def _which_layout(table: Table) -> InputError:
@@ -102,10 +98,11 @@ def _time_columns(table: Table, roles: Roles, options: Options, grid: Grid) -> G
     numbered = {column for times in grid.values() for column in times.values()}
     others = [column for column in roles.rest if column not in numbered]
     numeric = [name for name in others if not is_bookkeeping(name) and table.is_numeric(name)]
-    is_certain = bool(roles.ids) or options.id is not None or is_plainly_time(grid)
-    if numeric and not is_certain:
+    is_time = suggests_time(grid) or "" in grid
+    is_doubtful = numeric or any(map(CHANNEL_STEM.fullmatch, grid))
+    if is_doubtful and not (is_time or roles.ids or options.id is not None):
         raise _which_layout(table)
-    if numbered and (len(numbered) > len(numeric) or is_plainly_time(grid)):
+    if is_time or len(numbered) > len(numeric):
         return grid
     if not numeric:
         raise InputError(f"No column of numbers is left for the series: {listing(table.frame)}.")
@@ -115,21 +112,11 @@ def _time_columns(table: Table, roles: Roles, options: Options, grid: Grid) -> G
 
 def _identify_cases(table: Table, roles: Roles) -> tuple[Roles, CaseRows]:
     """Where ids start again for each subject, the subject is part of the id."""
-    rows = CaseRows.by(table, roles.ids)
     named = (column for column in roles.rest if has_usual_name(column, "group"))
     subject = roles.group or next(named, None)
-    if (
-        subject
-        and roles.time
-        and table.frame[subject].notna().all()
-        and len(rows.changes(table.names(subject)))
-    ):
-        if table.frame.duplicated([*roles.ids, roles.time]).any() or len(
-            rows.changes(table.names(roles.label))
-        ):
-            roles = replace(roles, ids=[subject, *roles.ids])
-            rows = CaseRows.by(table, roles.ids)
-    return roles, rows
+    if subject and roles.time and table.frame.duplicated([*roles.ids, roles.time]).any():
+        roles = replace(roles, ids=[subject, *roles.ids])
+    return roles, CaseRows.by(table, roles.ids)
 
 
 def _per_case(table: Table, column: str, rows: CaseRows) -> np.ndarray:
@@ -137,9 +124,9 @@ def _per_case(table: Table, column: str, rows: CaseRows) -> np.ndarray:
     if len(changes := rows.changes(values)):
         row, first = changes[0], rows.first[rows.case[changes[0]]]
         raise InputError(
-            f"{table.place(row)} has {column!r} = {str(values[row])!r}, but {table.place(first).lower()} "
-            f"of the same case has {str(values[first])!r}. Correct it, or name all the columns "
-            "that identify a case, as in --id subject,trial."
+            f"{table.place(row)} has {column!r} = {str(values[row])!r}, but "
+            f"{table.place(first).lower()} of the same case has {str(values[first])!r}. Correct "
+            "it, or name all the columns that identify a case, as in --id subject,trial."
         )
     return values[rows.first]
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from tsclab.data.dataset import Series
-from tsclab.data.files.cells import listing
+from tsclab.data.files.cells import key, listing
 from tsclab.data.files.columns import Roles, counts_rows, is_bookkeeping
 from tsclab.data.files.table import Table
-from tsclab.data.files.timeline import parse_times, positions
+from tsclab.data.files.timeline import CLOCK, parse_times, positions
 from tsclab.errors import InputError
 
 
@@ -51,10 +51,7 @@ def read_long(
     table: Table, roles: Roles, rows: CaseRows, channels: list[str]
 ) -> tuple[Series, list[str]]:
     """The series in time order, and notes on their spacing."""
-    if roles.time is None:
-        time = pd.Series(rows.case).groupby(rows.case).cumcount().to_numpy(float)
-    else:
-        time = parse_times(table.frame[roles.time], table.unit, table.decimal)
+    time = _times(table, roles, rows)
     order = np.lexsort((time, rows.case))
     case, time = rows.case[order], time[order]
     repeats = np.flatnonzero((np.diff(case) == 0) & (np.diff(time) == 0))
@@ -71,6 +68,17 @@ def read_long(
     joined = np.full((len(channels), ends[-1]), np.nan)
     joined[:, (ends - lengths)[case] + position] = table.numbers(channels)[order].T
     return np.split(joined, ends[:-1], axis=1), notes
+
+
+def _times(table: Table, roles: Roles, rows: CaseRows) -> np.ndarray:
+    """The time of each row. A time of day takes its day from a column named date."""
+    if roles.time is None:
+        return pd.Series(rows.case).groupby(rows.case).cumcount().to_numpy(float)
+    stamps = table.frame[roles.time]
+    date = next((column for column in roles.rest if key(column) == "date"), None)
+    if date and CLOCK.fullmatch(str(stamps.iloc[0])):
+        stamps = table.frame[date].astype(str) + " " + stamps.astype(str)
+    return parse_times(stamps, table.unit, table.decimal)
 
 
 def _is_code(cells: pd.Series, rows: CaseRows) -> bool:

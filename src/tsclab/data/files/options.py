@@ -11,7 +11,7 @@ NONE = "none"
 
 @dataclass(frozen=True)
 class Options:
-    """Column and sheet names. None looks for the usual names; "none" says there is no such column."""
+    """Column and sheet names. None looks for a usual name; "none" says that there is none."""
 
     label: str | None = None
     group: str | None = None

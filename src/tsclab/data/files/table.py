@@ -1,5 +1,6 @@
 """A table of cells that can say where each one came from."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -7,11 +8,15 @@ import numpy as np
 import pandas as pd
 
 from tsclab.data.files.cases import as_names
-from tsclab.data.files.cells import listing, not_a_number, parse_numbers, tidy
+from tsclab.data.files.cells import GAPS, listing, not_a_number, parse_numbers, tidy
 from tsclab.data.files.options import check_values
 from tsclab.errors import InputError
 
 SAMPLE = 1000
+# Also numbers with thousands marks, brackets or units, which are refused rather than left out.
+NUMBER_LIKE = re.compile(
+    r"(?!\d+\.\d\d?\.\d+)[^\w#]{0,2}\d[\d.,'\s]*([eE][-+]?\d+)?([-)%]|(?<=\s)\D{1,6})?"
+)
 
 
 @dataclass(frozen=True)
@@ -62,8 +67,9 @@ class Table:
         cells = self.frame[column]
         if cells.dtype.kind in "biuf":
             return bool(cells.notna().any())
-        values, is_bad = parse_numbers(cells.dropna()[:SAMPLE], self.decimal)
-        return bool(np.isfinite(values).sum() >= max(is_bad.sum(), 1))
+        text = cells.dropna()[:SAMPLE].astype(str).str.strip()
+        text = text[~text.str.lower().isin(GAPS)]
+        return 2 * sum(bool(NUMBER_LIKE.fullmatch(cell)) for cell in text) >= max(len(text), 1)
 
     def numbers(self, columns: list[str]) -> np.ndarray:
         """Columns as floats, shaped (n_rows, n_columns). A cell that is no number is refused."""

@@ -1,6 +1,6 @@
 """From time stamps to positions in a series."""
 
-import warnings
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,12 @@ from tsclab.data.files.cells import parse_numbers, shorten
 from tsclab.errors import InputError
 
 STEP_TOLERANCE = 0.05
+DAY_AND_MONTH = re.compile(r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)\b,?(.*)")
+CLOCK = re.compile(r"(\d+ days? )?\d+:\d\d(:\d\d(\.\d+)?)?")
 
 
 def parse_times(stamps: pd.Series, unit: str, decimal: str = ".") -> np.ndarray:
-    """Numbers, dates or clock times as numbers that sort alike. The index names each one's place."""
+    """Numbers, dates or clock times as floats that sort alike. Errors cite the index."""
     codes, distinct = pd.factorize(stamps)
     if (codes < 0).any():
         raise InputError(f"{unit} {stamps.index[codes.argmin()]} has no time.")
@@ -65,17 +67,26 @@ def _from_text(text: pd.Series, decimal: str) -> pd.Series:
     numbers, is_bad = parse_numbers(text, decimal)
     if not is_bad[0]:
         return pd.Series(numbers)
-    if text[:1].str.fullmatch(r"(\d+ days? )?\d+:\d\d(:\d\d(\.\d+)?)?").all():
+    if CLOCK.fullmatch(text[0]):
         return pd.to_timedelta(
             text.str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True), errors="coerce"
         )
-    if text[:1].str.match(r"\d{4}\D").all():
+    if re.match(r"\d{4}\D", text[0]):
         return pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        one, other = (
-            pd.to_datetime(text, dayfirst=dayfirst, utc=True, errors="coerce")
-            for dayfirst in (True, False)
-        )
+    if not DAY_AND_MONTH.match(text[0]):
+        return pd.to_datetime(text, format="mixed", utc=True, errors="coerce")
+    return _day_or_month_first(text)
+
+
+def _day_or_month_first(text: pd.Series) -> pd.Series:
+    """Dates like 31/01/2024, in the one order that fits them all."""
+    first, second, year, rest = (part for _, part in text.str.extract(DAY_AND_MONTH).items())
+    clock = pd.to_datetime("1970-01-01 " + rest, format="mixed", utc=True, errors="coerce")
+    date = year.str.rjust(3, "0").str.rjust(4, "2") + "-" + first + "-" + second
+    one, other = (
+        pd.to_datetime(date, format=order, errors="coerce") + (clock - pd.Timestamp(0, tz="UTC"))
+        for order in ("%Y-%d-%m", "%Y-%m-%d")
+    )
     if one.count() != other.count():
         return max(one, other, key=pd.Series.count)
     if one.count() == len(text) and not (one - one[0]).equals(other - other[0]):

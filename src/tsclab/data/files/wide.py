@@ -17,7 +17,8 @@ Grid = dict[str, dict[float, str]]
 
 NUMBER = re.compile(r"((?:^-)?\d+(?:[.,]\d+)?(?:e-\d+)?)")
 DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+.*|\d+[-/:]\d+[\d:. ]*")
-TIME_STEMS = re.compile(r"(?i)(t|time|step|att|point|sample)?[\W_]*")
+TIME_STEM = re.compile(r"(.*[\W_\d])?(t|time|timepoint|step|att|point|sample)[\W_]*")
+CHANNEL_STEM = re.compile(r"(ch|chan|channel|dim|sensor|electrode|eeg|emg|lead)[\W_]*")
 MOST_CHANNELS = 32
 
 
@@ -46,11 +47,15 @@ def numbered_columns(columns: list[str]) -> Grid:
     return {name: times for name, times in grid.items() if 2 * len(times) > longest}
 
 
-def is_plainly_time(grid: Grid) -> bool:
-    """Whether numbered columns must be time points, and not channels such as ch1, ch2, ch3."""
-    return any(
-        len(times) > MOST_CHANNELS or TIME_STEMS.fullmatch(name) for name, times in grid.items()
-    )
+def names_time(grid: Grid) -> bool:
+    """Whether numbered columns are called time points, as t0, t1, t2 are."""
+    return any(TIME_STEM.fullmatch(stem) and len(times) > 1 for stem, times in grid.items())
+
+
+def suggests_time(grid: Grid) -> bool:
+    """Whether numbered columns are called time points, or are too many to be channels."""
+    many = (stem for stem, times in grid.items() if len(times) > MOST_CHANNELS)
+    return names_time(grid) or any(not CHANNEL_STEM.fullmatch(stem) for stem in many)
 
 
 def read_wide(table: Table, grid: Grid) -> tuple[Series, list[str]]:

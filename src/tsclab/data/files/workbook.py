@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import zipfile
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
@@ -10,12 +12,15 @@ from tsclab.data.files.cases import Cases
 from tsclab.data.files.cells import listing
 from tsclab.data.files.columns import names_the_label
 from tsclab.data.files.delimited import HEAD_LINES, read_delimited
-from tsclab.data.files.options import Options
+from tsclab.data.files.options import Options, check_values
 from tsclab.errors import InputError, unknown
+
+EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
 def read_workbook(path: Path, options: Options) -> Cases:
     """The cases of the named sheet, or of the only one that has a label column."""
+    _check_extent(path)
     try:
         with CalamineWorkbook.from_path(path) as book:
             if options.sheet not in (None, *book.sheet_names):
@@ -45,6 +50,17 @@ def read_workbook(path: Path, options: Options) -> Cases:
     if len(filled) > 1:
         cases.notes.append(f"Only the sheet {name!r} was read.")
     return cases
+
+
+def _check_extent(path: Path) -> None:
+    """One stray cell in a far corner makes a small file a huge table."""
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                if corner := EXTENT.search(member.read(4096)):
+                    digits = enumerate(reversed(corner[1]))
+                    n_columns = sum((letter - ord("@")) * 26**i for i, letter in digits)
+                    check_values(n_columns * int(corner[2]))
 
 
 def _text(cell: object) -> str:

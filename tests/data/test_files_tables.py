@@ -1,0 +1,216 @@
+"""Wide and long tables: which column is what, and how the text is written."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from tsclab.data.files import load
+from tsclab.errors import InputError
+
+NAN = np.nan
+X = np.random.default_rng(0).normal(size=(12, 2, 11)).round(3)
+Y = np.repeat(["run", "walk"], 6)
+SUBJECTS = np.tile(["ann", "bob", "cy"], 4)
+SMALL = "id,label,t0,t1,t2\n1,a,1.5,-2,3\n2,b,4,5.25,6\n"
+
+
+def wide(**columns):
+    return (
+        pd.DataFrame(columns)
+        .join(pd.DataFrame(X[:, 0]).add_prefix("t"), how="right")
+        .assign(label=Y)
+    )
+
+
+def long(**per_case):
+    about = pd.DataFrame({"id": range(12), "label": Y} | per_case)
+    rows = about.loc[about.index.repeat(11)].reset_index(drop=True)
+    return rows.assign(time=np.tile(range(11), 12), x=X[:, 0].ravel(), y=X[:, 1].ravel())
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="p.csv", **options):
+        text = content if isinstance(content, str) else content.to_csv(index=False)
+        (tmp_path / name).write_bytes(text.encode())
+        return load(tmp_path / name, **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + SMALL.replace("\n", "\r\n"),
+        SMALL.replace("\n", "\r"),
+        SMALL.replace(",", "\t"),
+        SMALL.replace(",", "  "),
+        SMALL.replace(",", ", "),
+        SMALL.replace(",", ";").replace(".", ","),
+        SMALL.replace("\n", ",\n") + ",,,,\n  \n",
+        SMALL.replace("id,label", "ID, Class ").replace("-", "\N{MINUS SIGN}"),
+        'Trials, March\nLabel,"by hand"\n\n' + SMALL,
+        "t2,t1,label,t0,remark\n3,-2,a,1.5,fine\n6,5.25,b,4,\n",
+        ",0,1,2,target\n0,1.5,-2,3,a\n1,4,5.25,6,b\n",
+        "label,2024-02-01,2024-01-31,2024-02-02\na,-2,1.5,3\nb,5.25,4,6\n",
+        "id,label,jan,feb,mar\n1,a,1.5,-2,3\n2,b,4,5.25,6\n",
+        "label,08:45,09:00,09:15\na,1.5,-2,3\nb,4,5.25,6\n",
+        "label,-0.1,0,0.1\na,1.5,-2,3\nb,4,5.25,6\n",
+    ],
+)
+def test_the_way_a_table_is_written_does_not_change_its_data(read, text):
+    data = read(text)
+    assert data.X.tolist() == [[[1.5, -2, 3]], [[4, 5.25, 6]]]
+    assert data.y.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("name", ["id", "", "Unnamed: 0", "row", "Index", "sample_id", "n"])
+def test_a_row_number_is_never_signal(read, name):
+    assert_array_equal(read(wide(**{name: range(12)})).X, X[:, :1])
+    rows = long()
+    rows.insert(0, name.replace("id", "row_id"), range(len(rows)))
+    assert_array_equal(read(rows).X, X)
+
+
+def test_a_row_number_is_not_signal_even_when_named_like_it(read):
+    table = wide(n=range(12)).set_axis([*(f"V{i}" for i in range(12)), "label"], axis=1)
+    assert_array_equal(read(table).X, X[:, :1])
+    assert_array_equal(read(table.to_csv(index=False, header=False), label="last").X, X[:, :1])
+
+
+@pytest.mark.parametrize("pattern", ["{letter}_{time}", "ch{channel}_t{time}"])
+def test_wide_columns_are_sorted_into_channels_and_times(read, pattern):
+    columns = {
+        pattern.format(letter="xy"[channel], channel=channel, time=time): X[:, channel, time]
+        for time in sorted(range(11), key=str)
+        for channel in range(2)
+    }
+    assert_array_equal(read(pd.DataFrame(columns).assign(label=Y)).X, X)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [None, "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S+01:00", "%d.%m.%Y %H:%M", "%m/%d/%Y %I:%M %p"],
+)
+def test_long_rows_in_any_order_give_the_data_of_the_sorted_file(read, written):
+    rows = long()
+    if written:
+        stamps = pd.Timestamp("2024-01-31 23:55") + pd.to_timedelta(rows["time"], unit="min")
+        rows["time"] = stamps.dt.strftime(written)
+    for data in (read(rows), read(rows.sample(frac=1, random_state=1)), load(rows[::-1])):
+        assert_array_equal(data.X, X)
+        assert_array_equal(data.y, Y)
+
+
+def test_a_time_of_day_takes_its_day_from_the_date_column(read):
+    rows = ["1,a,2024-01-02,00:00,2", "1,a,2024-01-01,23:59,1"]
+    data = read("\n".join(["id,label,date,time,x", *rows, "2,b,2024-01-01,9:00,3"]))
+    assert data.X[0].tolist() == [[1, 2]]
+
+
+def test_a_skipped_step_of_a_regular_clock_is_a_gap(read):
+    expected = X.copy()
+    expected[0, :, 4] = NAN
+    assert_array_equal(read(long().drop(index=4)).X, expected)
+    uneven = read(long().assign(time=lambda rows: rows["time"] ** 1.5))
+    assert_array_equal(uneven.X, X)
+    assert any("unevenly" in note for note in uneven.notes)
+
+
+@pytest.mark.parametrize("layout", [wide, long])
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("Subject ID", SUBJECTS), ("driver", SUBJECTS), ("cow", np.tile([7, 8, 9], 4))],
+)
+def test_a_subject_is_grouped_by_and_is_never_signal(read, layout, name, values):
+    data = read(layout(**{name: values}))
+    assert_array_equal(data.groups.astype(str), values.astype(str))
+    assert any(repr(name) in note and "--group none" in note for note in data.notes)
+    ungrouped = read(layout(**{name: values}), group="none")
+    assert ungrouped.groups is None
+    assert_array_equal(ungrouped.X, read(layout()).X)
+
+
+def test_a_column_that_restates_the_label_is_neither_group_nor_channel(read):
+    data = read(long(group=Y, code=(Y == "run") * 1))
+    assert data.groups is None
+    assert_array_equal(data.X, X)
+
+
+def test_trials_that_start_again_for_each_subject_are_separate_cases(read):
+    rows = long(subject=np.repeat(["ann", "bob", "cy"], 4), id=np.tile(range(4), 3))
+    for data in (read(rows), read(rows, id="subject,id")):
+        assert_array_equal(data.X, X)
+        assert_array_equal(data.groups, np.repeat(["ann", "bob", "cy"], 4))
+
+
+@pytest.mark.parametrize(
+    ("table", "named", "options"),
+    [
+        (long().rename(columns={"label": "activity"}), "--label", {"label": "Activity"}),
+        (long().assign(target=1), "--label", {"label": "label"}),
+        (long().rename(columns={"id": "take"}), "--id", {"id": "take"}),
+        (long().rename(columns={"time": "tick"}), "--time", {"time": "tick"}),
+        (long().drop(columns="time"), "--time none", {"id": "id", "time": "none"}),
+        (long(rig=SUBJECTS, site=SUBJECTS[::-1]), "--group", {"group": "rig"}),
+        (
+            long().rename(columns={"id": "take", "time": "tick", "x": "a1", "y": "a2"}),
+            "--id and --time",
+            {"id": "take", "time": "tick"},
+        ),
+    ],
+)
+def test_an_ambiguous_table_names_the_option_that_settles_it(read, table, named, options):
+    with pytest.raises(InputError, match=named):
+        read(table)
+    assert_array_equal(read(table, **options).X, X)
+
+
+def test_many_numbered_channels_are_not_taken_for_time_points(read):
+    rows = long().join(pd.DataFrame(np.ones((132, 40))).add_prefix("ch"))
+    assert read(rows).shape == (12, 42, 11)
+    with pytest.raises(InputError, match="--id"):
+        read(rows.drop(columns=["id", "time", "x", "y"]))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (SMALL + "\n3,a,1,#DIV/0!,3\n", "Line 5, column 't1': '#DIV/0!' is not a number"),
+        (SMALL + "3,,1,2,3\n", "Line 4 has no value for 'label'"),
+        (SMALL + "3,a,1,000.5,2,3\n", "Line 4 has more cells"),
+        (SMALL + "3,a,1,2,3\n" * 60 + "3,a,1,000.5,2,3\n", "Line 64 has more cells"),
+        (SMALL + "Total,a,1,2,3\n", "Line 4 is a row of totals"),
+        (SMALL + '3,"a,1,2,3\n', "never closed"),
+        (SMALL.replace("t1", "t0"), "More than one column is named 't0'"),
+        ("label;t0;t1\na;1,5;2\nb;1.234;3\n", "Line 3, column 't0': '1.234'"),
+        ("label\tt0\tt1\na\t1,234\t2\nb\t999\t3\n", "decimals or thousands"),
+        ("1,0.5,2\n2,3,0.5\n", "--label first or --label last"),
+        ('id,time,x,y,label\n1,0,"1,100.5",2,a\n2,0,"2,100.5",2,b\n2,1,1,1,b\n', "'1,100.5'"),
+        ("id,time,x,label\n1,0,1,a\n1,1,2,b\n", "Line 3 has 'label' = 'b', but line 2"),
+        ("id,time,x,label\n1,0,1,a\n1,0,2,a\n", "Line 3 has the same 'id' and 'time' as line 2"),
+        ("id,time,x,label\n1,01/02/2024,1,a\n1,02/01/2024,2,a\n", "day or the month"),
+        ("id,time,x,label\n1,0,1,a\n1,soon,2,a\n", "Line 3: the time 'soon'"),
+    ],
+)
+def test_a_doubtful_cell_is_refused_by_its_line(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_a_test_table_is_appended_with_its_channels_matched_by_name():
+    rows = long(subject=SUBJECTS)
+    train, test = rows[rows["id"] < 9], rows[rows["id"] >= 9]
+    data = load(train, test=test.iloc[:, ::-1])
+    assert_array_equal(data.X, X)
+    assert_array_equal(data.is_test, np.arange(12) >= 9)
+    assert any("on both sides" in note for note in data.notes)
+    with pytest.raises(InputError, match="test channels are 'x', 'z'"):
+        load(train, test=test.rename(columns={"y": "z"}))
+    with pytest.raises(InputError, match="none in common"):
+        load(train, test=test.assign(label="WALK"))
+
+
+def test_a_dataframe_may_keep_its_id_and_time_in_the_index():
+    assert_array_equal(load(long().set_index(["id", "time"])).X, X)
