@@ -8,8 +8,8 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from aeon.classification import feature_based
 from aeon.transformations.collection.feature_based import TSFresh
-from sklearn.ensemble import RandomForestClassifier
 from tsfresh import select_features
 from tsfresh.utilities.dataframe_functions import impute
 
@@ -67,14 +67,23 @@ def test_a_constant_table_has_no_relevant_column():
     assert relevant_columns(np.ones((6, 3)), np.arange(6) % 2).size == 0
 
 
-def test_the_forest_sees_only_the_relevant_columns():
+@pytest.mark.parametrize("select", [True, False])
+def test_probabilities_equal_aeons(select):
     X, y = shifted_classes(60, shift=0.3)
-    table = table_of(X, "minimal")
-    kept = relevant_columns(table[:50], y[:50])
-    assert 0 < len(kept) < 10
-    forest = RandomForestClassifier(20, random_state=0).fit(table[:50, kept], y[:50])
-    model = TSFreshClassifier("minimal", n_estimators=20, random_state=0).fit(X[:50], y[:50])
-    np.testing.assert_allclose(model.predict_proba(X[50:]), forest.predict_proba(table[50:, kept]))
+    assert 0 < len(relevant_columns(table_of(X[:50], "minimal"), y[:50])) < 10
+    ours, aeons = (
+        model("minimal", select, random_state=0).fit(X[:50], y[:50]).predict_proba(X[50:])
+        for model in (TSFreshClassifier, feature_based.TSFreshClassifier)
+    )
+    np.testing.assert_allclose(ours, aeons)
+
+
+@pytest.mark.filterwarnings("ignore:Data seen by")
+@pytest.mark.parametrize("unit", [1e-23, 1e-8, 1e30, 1e100])
+def test_series_in_extreme_units_stay_separable(unit):
+    X, y = shifted_classes(40, shift=3)
+    model = TSFreshClassifier("minimal", random_state=0).fit(unit * X[:20], y[:20])
+    assert model.score(unit * X[20:], y[20:]) == 1
 
 
 def test_all_features_are_used_when_none_is_relevant():

@@ -15,6 +15,7 @@ from tsclab.models.algorithm import Algorithm, Prediction
 from tsclab.models.base import StagedClassifier, require_count
 from tsclab.models.clock import Clock
 from tsclab.models.trees.forest import Forest, grow_forest
+from tsclab.models.trees.grow import first_draw
 from tsclab.models.tsfresh.selection import Imputer, relevant_columns
 
 FEATURE_SETS = ("minimal", "efficient", "comprehensive")
@@ -29,7 +30,13 @@ class Pipeline:
 
     impute: Imputer
     columns: np.ndarray
+    exponents: np.ndarray
     forest: Forest
+
+    @np.errstate(over="ignore")
+    def probabilities(self, table: np.ndarray) -> np.ndarray:
+        table = self.impute(table)[:, self.columns]
+        return self.forest.probabilities(np.ldexp(table, self.exponents))
 
 
 class TSFreshAlgorithm(Algorithm[Features, list[Pipeline]]):
@@ -54,9 +61,9 @@ class TSFreshAlgorithm(Algorithm[Features, list[Pipeline]]):
         self, prepared: Features, rows: np.ndarray, y: np.ndarray, clock: Clock
     ) -> list[Pipeline]:
         pipelines = []
-        for i, setting in enumerate(self.settings):
+        for i in range(len(self.settings)):
             with clock.charge([i]):
-                pipelines.append(self._fit_setting(setting, self.table(i, prepared, rows), y))
+                pipelines.append(self._fit_setting(i, prepared, rows, y))
         return pipelines
 
     def predict(
@@ -65,8 +72,8 @@ class TSFreshAlgorithm(Algorithm[Features, list[Pipeline]]):
         predictions = []
         for i, pipeline in enumerate(fitted):
             with clock.charge([i]):
-                table = pipeline.impute(self.table(i, prepared, rows))[:, pipeline.columns]
-                predictions.append(Prediction.from_scores(pipeline.forest.probabilities(table)))
+                scores = pipeline.probabilities(self.table(i, prepared, rows))
+                predictions.append(Prediction.from_scores(scores))
         return predictions
 
     def table(self, setting: int, prepared: Features, rows: np.ndarray) -> np.ndarray:
@@ -74,16 +81,27 @@ class TSFreshAlgorithm(Algorithm[Features, list[Pipeline]]):
         table = np.concatenate([prepared[name][rows] for name in self.calculators[setting]], axis=2)
         return table[:, sorted(range(self.n_channels), key=str)].reshape(len(rows), -1)
 
-    def _fit_setting(
-        self, setting: "TSFreshClassifier", table: np.ndarray, y: np.ndarray
-    ) -> Pipeline:
+    def _fit_setting(self, i: int, prepared: Features, rows: np.ndarray, y: np.ndarray) -> Pipeline:
+        setting, table = self.settings[i], self.table(i, prepared, rows)
         impute = Imputer.fit(table)
         table = impute(table)
         columns = np.arange(table.shape[1])
         if setting.relevant_feature_extractor and len(relevant := relevant_columns(table, y)):
             columns = relevant
-        forest = grow_forest(table[:, columns], y, setting.n_estimators, self.seed, self.n_threads)
-        return Pipeline(impute, columns, forest)
+        table = table[:, columns]
+        exponents = _exponents(table, peaks=prepared["absolute_maximum"][rows].max(axis=0))
+        np.ldexp(table, exponents, out=table)
+        forest = grow_forest(table, y, setting.n_estimators, first_draw(self.seed), self.n_threads)
+        return Pipeline(impute, columns, exponents, forest)
+
+
+def _exponents(table: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+    """Powers of two that bring each column near 1, if some channel peaks far from 1; else zeros.
+
+    Trees read float32 and never split values within 1e-7, so they are blind to extreme units.
+    """
+    extreme = ((peaks > 0) & (peaks < 1e-3) | (peaks > 1e9)).any()
+    return -np.frexp(np.abs(table).max(axis=0))[1] * extreme
 
 
 class TSFreshClassifier(StagedClassifier):

@@ -110,7 +110,7 @@ def _factor_steps(x: np.ndarray, lags: int) -> np.ndarray:
 def _factor(regressors: np.ndarray, target: np.ndarray) -> np.ndarray:
     """R of the QR factors of [1, regressors, target], which must be clearly independent."""
     design = np.vstack([np.ones(len(target)), regressors.T, target]).T
-    R = np.linalg.qr(design, mode="r")
+    R = np.asarray(np.linalg.qr(design, mode="r"))
     lengths = np.linalg.norm(R, axis=0)
     if len(R) < len(lengths) or not (np.abs(R.diagonal()) > 1e-7 * lengths).all():
         raise np.linalg.LinAlgError
@@ -137,8 +137,11 @@ def friedrich_coefficients(X: np.ndarray, parameters: Parameters) -> np.ndarray:
 
 def max_langevin_fixed_point(X: np.ndarray, parameters: Parameters) -> np.ndarray:
     """The largest real part among the roots of the drift polynomial."""
-    roots = (np.roots(d) if np.isfinite(d).all() else [] for d in _fit_drifts(X, parameters))
-    return np.array([[max(np.real(r), default=np.nan)] for r in roots])
+    points = np.full((len(X), 1), np.nan)
+    for i, drift in enumerate(_fit_drifts(X, parameters)):
+        if np.isfinite(drift).all():
+            points[i] = max(np.roots(drift).real, default=np.nan)
+    return points
 
 
 def _fit_drifts(X: np.ndarray, parameters: Parameters) -> np.ndarray:

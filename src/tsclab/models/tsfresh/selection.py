@@ -31,7 +31,11 @@ class Imputer:
         return cls(low, below / 2 + above / 2, high)
 
     def __call__(self, table: np.ndarray) -> np.ndarray:
-        return np.nan_to_num(table, nan=self.middle, posinf=self.high, neginf=self.low)
+        return np.select(
+            [np.isnan(table), table == np.inf, table == -np.inf],
+            [self.middle, self.high, self.low],
+            default=table,
+        )
 
 
 def relevant_columns(table: np.ndarray, y: np.ndarray) -> np.ndarray:
