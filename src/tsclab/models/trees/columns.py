@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from tsclab.models.kernels import kernel
 from tsclab.models.trees.step import step
 
 FLOAT32_MAX = float(np.finfo(np.float32).max)
 TOLERANCE = np.float32(1e-7)  # values this close are never split, as in scikit-learn
-SPARE_BITS = np.uint32(2**29 - 1)  # what a float32 leaves empty in a float64
 
 
 def as_columns(features: np.ndarray) -> np.ndarray:
@@ -16,17 +16,21 @@ def as_columns(features: np.ndarray) -> np.ndarray:
 
 
 def sort_columns(columns: np.ndarray) -> np.ndarray:
-    """Each column's cases by rising value, as uint32.
-
-    Each value carries its case in its spare bits, since sorting is much faster than `argsort`.
-    """
-    keys = columns.astype(np.float64)
-    bits = keys.view(np.uint64)
-    bits |= np.arange(columns.shape[1], dtype=np.uint64)
+    """Each column's cases by rising value, as uint32. Sorting keys is faster than `argsort`."""
+    keys = _sort_keys(columns.view(np.int32))
     keys.sort(axis=1)
-    order = bits.astype(np.uint32)
-    order &= SPARE_BITS
-    return order
+    return keys.astype(np.uint32)
+
+
+@kernel
+def _sort_keys(bits: np.ndarray) -> np.ndarray:
+    """Integers that order as these float32 do, with the case in their lower half."""
+    keys = np.empty(bits.shape, np.int64)
+    for feature in range(bits.shape[0]):
+        for case in range(bits.shape[1]):
+            value = bits[feature, case]
+            keys[feature, case] = (value ^ 0x7FFFFFFF if value < 0 else value) << 32 | case
+    return keys
 
 
 @step
