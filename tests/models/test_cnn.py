@@ -45,9 +45,7 @@ class Problem:
     def unflatten(self, flat):
         network = self.layout.network(3)
         network.parameters[:] = flat
-        arrays = [array.astype(float) for layer in network[:3] for array in layer[:2]]
-        arrays[4] = arrays[4][:, :, : self.layout.lengths[1]]
-        return arrays
+        return [array.astype(float) for array in self.layout.weights(network)]
 
     def training(self, batch_size, rows=None):
         rows = np.arange(len(self.X)) if rows is None else rows

@@ -17,6 +17,7 @@ from numba import config, njit, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.polynomial import Chebyshev, Polynomial
 
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8
@@ -221,8 +222,7 @@ def _low_bits_as_exponent(_: Any, value: Any) -> Any:
 # Adding this rounds a float32 to a whole n, and leaves 2**n's exponent field in its low bits.
 _ROUNDER = 1.5 * 2**23 + 127
 # 2**f on [-1/2, 1/2], highest power first, to float32's precision.
-_EXP2 = tuple(np.polynomial.Chebyshev.interpolate(np.exp2, 5, (-0.5, 0.5)).convert(
-    kind=np.polynomial.Polynomial).coef[::-1].tolist())  # fmt: skip
+_EXP2 = tuple(Chebyshev.interpolate(np.exp2, 5, (-0.5, 0.5)).convert(kind=Polynomial).coef[::-1])
 
 
 @inlined

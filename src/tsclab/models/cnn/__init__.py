@@ -1,4 +1,4 @@
-"""A small convolutional network, trained by hand-vectorised kernels."""
+"""A small convolutional network, trained by vectorised kernels."""
 
 from tsclab.models.cnn.classifier import CNNClassifier
 

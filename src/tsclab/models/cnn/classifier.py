@@ -6,7 +6,7 @@ Journal of Systems Engineering and Electronics 28(1), 2017.
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import log_expit, softmax
@@ -23,11 +23,8 @@ LARGEST_VALUE = 1e32
 """Sums of larger inputs could overflow float32."""
 
 
-class Trained(NamedTuple):
-    """A network's parameters, flat."""
-
-    n_classes: int
-    parameters: np.ndarray
+Trained = list[np.ndarray]
+"""Each layer's weights and biases."""
 
 
 class CNN(Algorithm[np.ndarray, list[Trained]]):
@@ -63,7 +60,9 @@ class CNN(Algorithm[np.ndarray, list[Trained]]):
             for done, i in enumerate(waiting):
                 with clock.charge(waiting[done:]):
                     training.run_until(self.settings[i].n_epochs)
-                trained[i] = Trained(n_classes, training.best.copy())
+                best = self.layout.network(n_classes)
+                best.parameters[:] = training.best
+                trained[i] = [array.copy() for array in self.layout.weights(best)]
         return [trained[i] for i in sorted(trained)]
 
     def predict(
@@ -80,9 +79,11 @@ class CNN(Algorithm[np.ndarray, list[Trained]]):
         return predictions
 
     def _logits(self, trained: Trained, prepared: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        network = self.layout.network(trained.n_classes)
-        network.parameters[:] = trained.parameters
-        logits = np.empty((len(rows), trained.n_classes))
+        n_classes = len(trained[-1])
+        network = self.layout.network(n_classes)
+        for view, array in zip(self.layout.weights(network), trained, strict=True):
+            view[...] = array
+        logits = np.empty((len(rows), n_classes))
         infer(network, prepared, rows, logits)
         return logits
 

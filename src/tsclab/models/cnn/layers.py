@@ -140,7 +140,7 @@ def _back_through_dense(dense: Dense, below: Convolution) -> None:
 
 @inlined
 def _back_through_convolution(layer: Convolution, below: Convolution) -> None:
-    """Reversed taps look two columns back: before a row's start, at the last one's padding."""
+    """Reversed taps look two columns back: before a row, at the zeros that end the last."""
     weights, slopes = layer.weights, layer.activations
     for channel in range(0, weights.shape[1], 3):
         for column in range(0, slopes.shape[2], LANES):

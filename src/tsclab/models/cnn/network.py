@@ -123,6 +123,12 @@ class Layout:
         dense = Dense._make([*views(parameters, 4, 5), *views(gradients, 4, 5), logits])
         return Network(first, second, dense, parameters, gradients, lane_gradients)
 
+    def weights(self, network: Network) -> list[np.ndarray]:
+        """Views of each layer's weights and biases, without the padding that depends on the CPU."""
+        first, second, dense = network.first, network.second, network.dense
+        used = dense.weights[:, :, : self.lengths[1]]
+        return [first.weights, first.biases, second.weights, second.biases, used, dense.biases]
+
     def initialise(self, network: Network, rng: np.random.Generator) -> None:
         """Draw Glorot-uniform weights."""
 
@@ -130,7 +136,7 @@ class Layout:
             limit = math.sqrt(6 / fan_in_and_out)
             weights[...] = rng.uniform(-limit, limit, weights.shape)
 
-        draw(network.first.weights, TAPS * (self.n_channels + FILTERS[0]))
-        draw(network.second.weights, TAPS * sum(FILTERS))
-        dense = network.dense.weights[:, :, : self.lengths[1]]
+        first, second, dense = self.weights(network)[::2]
+        draw(first, TAPS * (self.n_channels + FILTERS[0]))
+        draw(second, TAPS * sum(FILTERS))
         draw(dense, dense[0].size + len(dense))

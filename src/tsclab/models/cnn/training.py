@@ -36,7 +36,7 @@ def infer(network: Network, X: np.ndarray, rows: np.ndarray, logits: np.ndarray)
 
 
 @inlined
-def _add_gradients(network: Network, X: np.ndarray, batch: np.ndarray) -> float:
+def _set_gradients(network: Network, X: np.ndarray, batch: np.ndarray) -> float:
     """Set the gradients of the batch's mean loss, and return its summed loss."""
     loss = 0.0
     for i in range(len(batch)):
@@ -80,7 +80,7 @@ def _train(
     for cases in epochs:
         loss = 0.0
         for start in range(0, len(cases), batch_size):
-            loss += _add_gradients(network, X, cases[start : start + batch_size])
+            loss += _set_gradients(network, X, cases[start : start + batch_size])
             step += 1
             _adam_step(network, moments, step)
         if loss / len(cases) < best_loss:

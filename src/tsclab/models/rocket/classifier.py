@@ -135,10 +135,10 @@ class RocketClassifier(StagedClassifier):
         for setting in settings:
             n_features = 2 * setting.n_kernels
             size, side = n_cases * n_features, min(n_cases, n_features)
-            convolve = size * (2e-9 + 6e-11 * n_timepoints * min(n_channels, 9) ** 0.6)
+            convolve = size * (2e-9 + 7e-11 * n_timepoints * min(n_channels, 9) ** 0.6)
             prepare += 1e-6 * n_features + convolve * (size <= LARGEST_TABLE)
             fit += 2 * convolve * (size > LARGEST_TABLE)
-            fit += 1e-3 + size * (3e-9 + 1.2e-11 * side) + 1e-10 * side**3
+            fit += 2e-3 + size * (3e-9 + 2e-11 * side) + 1.3e-10 * side**3
         return prepare, fit
 
     @classmethod

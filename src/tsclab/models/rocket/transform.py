@@ -71,7 +71,9 @@ def normalise(X: np.ndarray) -> np.ndarray:
     """Each channel of each series with mean 0 and SD 1 (or all zeros), as float32."""
     X = np.ldexp(X, -np.frexp(np.abs(X).max(axis=2, keepdims=True))[1])  # squares stay finite
     spread = np.where(np.ptp(X, axis=2, keepdims=True) > 0, X.std(axis=2, keepdims=True), np.inf)
-    return ((X - X.mean(axis=2, keepdims=True)) / spread).astype(np.float32)
+    X -= X.mean(axis=2, keepdims=True)
+    X /= spread
+    return X.astype(np.float32)
 
 
 @inlined
