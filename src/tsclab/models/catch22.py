@@ -152,8 +152,8 @@ class Catch22Classifier(StagedClassifier):
         n_cases, n_channels, n_timepoints = shape
         families = [FeatureSet.of(setting) for setting in settings]
         stages = plan_stages(families, [setting.n_estimators for setting in settings])
-        per_series = 2e-5 + 4e-7 * n_timepoints + 2e-11 * n_timepoints**2
-        per_tree = 8e-6 + 2.5e-8 * sqrt(n_channels) * n_cases * log2(n_cases)
+        per_series = 3e-5 + 2.8e-7 * n_timepoints + 2e-11 * n_timepoints**2
+        per_tree = 1.2e-5 + 2.5e-8 * sqrt(n_channels) * n_cases * log2(n_cases)
         return (
             len(set(families)) * n_cases * n_channels * per_series,
             per_tree * sum(len(stage.trees) for stage in stages),
@@ -161,4 +161,4 @@ class Catch22Classifier(StagedClassifier):
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
-        return {"n_estimators": 5}
+        return {"n_estimators": 10}  # the size for which aeon stores expected results

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tsclab.models.kernels import kernel
-from tsclab.models.trees.step import step
+from tsclab.models.simd import inlined
 
 FLOAT32_MAX = float(np.finfo(np.float32).max)
 TOLERANCE = np.float32(1e-7)  # values this close are never split, as in scikit-learn
@@ -33,7 +33,7 @@ def _sort_keys(bits: np.ndarray) -> np.ndarray:
     return keys
 
 
-@step
+@inlined
 def are_apart(low: np.float32, high: np.float32) -> np.bool_:
     """Whether a threshold may fall between two values."""
     return high > low + TOLERANCE

@@ -14,9 +14,9 @@ import numpy as np
 from numba import uint64
 
 from tsclab.models.kernels import kernel
+from tsclab.models.simd import inlined
 from tsclab.models.trees.columns import are_apart
 from tsclab.models.trees.nodes import CONSTANT, Node, Sample
-from tsclab.models.trees.step import step
 
 ONE = np.uint64(1)
 
@@ -49,7 +49,7 @@ def new_entropy_search(order: np.ndarray, n_classes: int) -> EntropySearch:
     return EntropySearch(lines, n_log_n, steps, size_terms, cursors, goes_left)
 
 
-@step
+@inlined
 def tabulate_node(search: EntropySearch, counts: np.ndarray, node: Node) -> None:
     """Fill the tables that all features of a node share."""
     table = search.n_log_n
@@ -64,7 +64,7 @@ def tabulate_node(search: EntropySearch, counts: np.ndarray, node: Node) -> None
         search.size_terms[i] = table[i + 1 - node.start] + table[node.end - i - 1] - all_right
 
 
-@step
+@inlined
 def entropy_cut(
     search: EntropySearch, sample: Sample, node: Node, feature: int, best: float
 ) -> tuple[float, float]:
@@ -94,7 +94,7 @@ def entropy_cut(
     return float(record), threshold
 
 
-@step
+@inlined
 def deal_columns(search: EntropySearch, cases: np.ndarray, node: Node, middle: int) -> None:
     """Hand every column to a node's children, of which the left has `cases` up to `middle`."""
     lines, goes_left = search.lines, search.goes_left

@@ -12,9 +12,9 @@ from numba import uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tsclab.models.kernels import kernel
+from tsclab.models.simd import inlined
 from tsclab.models.trees.columns import are_apart
 from tsclab.models.trees.nodes import CONSTANT, Node, Sample
-from tsclab.models.trees.step import step
 
 WORD = np.uint64(64)
 ONE = np.uint64(1)
@@ -41,7 +41,7 @@ def new_gini_search(order: np.ndarray, ranks: np.ndarray, n_classes: int) -> Gin
     return GiniSearch(order, ranks, marks, used_words, line, left)
 
 
-@step
+@inlined
 def _sort_cases(search: GiniSearch, cases: np.ndarray, node: Node, feature: int) -> None:
     order, ranks, marks, used_words, line, _ = search
     for i in range(uint64(node.start), uint64(node.end)):
@@ -62,7 +62,7 @@ def _sort_cases(search: GiniSearch, cases: np.ndarray, node: Node, feature: int)
                 at += ONE
 
 
-@step
+@inlined
 def gini_cut(
     search: GiniSearch, sample: Sample, node: Node, feature: int, best: float
 ) -> tuple[float, float]:

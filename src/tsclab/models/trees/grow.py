@@ -8,6 +8,7 @@ import numpy as np
 from numba import uint64
 
 from tsclab.models.kernels import kernel
+from tsclab.models.simd import inlined
 from tsclab.models.trees.entropy import (
     EntropySearch,
     deal_columns,
@@ -17,7 +18,6 @@ from tsclab.models.trees.entropy import (
 )
 from tsclab.models.trees.gini import GiniSearch, gini_cut, new_gini_search
 from tsclab.models.trees.nodes import CONSTANT, NO_CUT, NODE, Node, Sample, write_leaf
-from tsclab.models.trees.step import step
 
 SEED_LIMIT = 2**31 - 1
 
@@ -105,7 +105,7 @@ def _grow(
     return nodes[:at].copy()
 
 
-@step
+@inlined
 def _count_classes(sample: Sample, node: Node) -> int:
     """Weigh each class in the node, and return how many are present."""
     _, y, weights, cases, counts = sample
@@ -117,7 +117,7 @@ def _count_classes(sample: Sample, node: Node) -> int:
     return n_present
 
 
-@step
+@inlined
 def _best_split(
     sample: Sample,
     node: Node,
@@ -163,7 +163,7 @@ def _best_split(
     return best, best_feature, best_threshold, node.n_constant + n_found, state
 
 
-@step
+@inlined
 def _keep_constants(features: np.ndarray, constants: np.ndarray, n_known: int, n_all: int) -> None:
     """Put the known constants back in the order that other nodes rely on, and add the new."""
     for i in range(n_known):
@@ -172,7 +172,7 @@ def _keep_constants(features: np.ndarray, constants: np.ndarray, n_known: int, n
         constants[i] = features[i]
 
 
-@step
+@inlined
 def _partition(sample: Sample, node: Node, feature: int, threshold: float) -> int:
     """Move the cases that go left to the front of the node's run, and return where they end."""
     middle = node.start
@@ -183,12 +183,12 @@ def _partition(sample: Sample, node: Node, feature: int, threshold: float) -> in
     return middle
 
 
-@step
+@inlined
 def _swap(items: np.ndarray, i: int, j: int) -> None:
     items[i], items[j] = items[j], items[i]
 
 
-@step
+@inlined
 def _xorshift(state: int) -> int:
     """The next state of Marsaglia's 32-bit generator."""
     state ^= (state << 13) & 0xFFFFFFFF

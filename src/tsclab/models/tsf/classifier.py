@@ -80,9 +80,9 @@ class TimeSeriesForestClassifier(StagedClassifier):
         stages = plan_stages(families, [setting.n_estimators for setting in settings])
         n_trees = sum(len(stage.trees) for stage in stages)
         n_intervals = sum(len(stage.trees) * stage.family.n_intervals for stage in stages)
-        growing = 6e-9 * n_intervals * n_cases * log2(n_cases)
+        growing = (5e-9 * n_intervals + 6e-9 * n_trees * log2(n_classes)) * n_cases * log2(n_cases)
         return 1.1e-6 * n_intervals, 2e-5 * n_trees + growing
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
-        return {"n_estimators": 5}
+        return {"n_estimators": 10}  # the size for which aeon stores expected results

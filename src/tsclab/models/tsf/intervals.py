@@ -1,15 +1,15 @@
 """Random intervals, and the mean, standard deviation and slope of series over them.
 
 Running sums give each statistic in constant time. They are held for one case at a time, as
-(channel, time, sum), so they stay in cache and take no memory to speak of.
+(channel, time, sum), so they stay in cache and need little memory.
 """
 
 import numpy as np
 from numba import uint64
 
 from tsclab.models.kernels import kernel
+from tsclab.models.simd import inlined
 from tsclab.models.trees.grow import SEED_LIMIT
-from tsclab.models.trees.step import step
 
 N_STATISTICS = 3
 CANCELLATION = 1e-8  # a difference below this share of a running sum has too few digits left
@@ -62,7 +62,7 @@ def interval_features(
     return columns
 
 
-@step
+@inlined
 def _accumulate(series: np.ndarray, gains: np.ndarray, sums: np.ndarray) -> None:
     """Running sums of x, x * x and t * x, where x is a channel less its first value."""
     for channel, gain in enumerate(gains):
@@ -75,7 +75,7 @@ def _accumulate(series: np.ndarray, gains: np.ndarray, sums: np.ndarray) -> None
             sums[channel, t + 1, 2] = moment
 
 
-@step
+@inlined
 def _describe(
     series: np.ndarray,
     gains: np.ndarray,
