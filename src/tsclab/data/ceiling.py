@@ -21,13 +21,24 @@ from tsclab.hashing import seeded
 
 STANDARD_ERROR = 0.001
 """Simulation stops once the accuracy is this precise."""
-FEWEST_CASES = 4096
-MOST_VALUES = {"projected": 4_000_000, "pointwise": 100_000}
-"""Limits on classes x variants x values per case. A larger problem gets no ceiling."""
+FEWEST_CASES = 8192
+MOST_VALUES = 20_000_000
+"""Values in all signals together. Past this or either limit below, there is no ceiling."""
+MOST_PRODUCTS = 4_000_000
+"""Multiplications per simulated case, under Gaussian noise."""
+MOST_DENSITIES = 100_000
+"""Densities evaluated per simulated case, under other noise or with gaps."""
 
-Experiment = Callable[[np.ndarray, np.random.Generator], np.ndarray]
-"""Simulates a case for each class code given, and returns its log likelihood under every signal,
-shaped (cases, classes, variants), less any constant per case."""
+
+class Experiment(NamedTuple):
+    """A way to simulate cases, and the size per case of the largest array that it makes.
+
+    `run` takes a class code per case, and returns each case's log likelihood under every signal,
+    shaped (cases, classes, variants), less any constant per case.
+    """
+
+    run: Callable[[np.ndarray, np.random.Generator], np.ndarray]
+    width: int
 
 
 class Bayes(NamedTuple):
@@ -60,9 +71,7 @@ def _solve(generator: Generator, layout: Layout, corruptions: Corruptions) -> Ba
     if generator.n_informative == 0:
         return Bayes(float(priors.max()), float(-priors @ np.log2(priors)))
     experiment = _experiment(generator, layout, corruptions)
-    if experiment is None:
-        return None
-    return _simulate(experiment, priors, values_per_case=generator.length * generator.n_informative)
+    return _simulate(experiment, priors) if experiment else None
 
 
 def _experiment(
@@ -82,12 +91,14 @@ def _experiment(
         return None
 
     n_classes = len(generator.labels)
-    values = n_classes * generator.n_variants * generator.length
+    n_signals = n_classes * generator.n_variants
+    if n_signals * generator.length > MOST_VALUES:
+        return None
     gaussian = kind in ("normal", "autoregressive") and not corruptions.missing
     white = kind != "autoregressive" and not generator.drift and (kind == "normal" or not added)
-    if gaussian and values <= MOST_VALUES["projected"]:
+    if gaussian and n_signals * min(n_signals, length) <= MOST_PRODUCTS:
         method = _projected
-    elif white and values * generator.n_informative <= MOST_VALUES["pointwise"]:
+    elif white and n_signals * length * generator.n_informative <= MOST_DENSITIES:
         method = _pointwise
     else:
         return None
@@ -115,12 +126,12 @@ def _projected(signals: np.ndarray, generator: Generator, corruptions: Corruptio
     points = _coordinates(rows) * sqrt(generator.n_informative)
     halves = (points**2).sum(axis=1) / 2
 
-    def experiment(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def run(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         truth = points[codes * n_variants + rng.integers(n_variants, size=len(codes))]
         seen = truth + rng.standard_normal(truth.shape)
         return (seen @ points.T - halves).reshape(-1, n_classes, n_variants)
 
-    return experiment
+    return Experiment(run, len(points))
 
 
 def _coordinates(rows: np.ndarray) -> np.ndarray:
@@ -138,7 +149,7 @@ def _pointwise(signals: np.ndarray, generator: Generator, corruptions: Corruptio
     noise = replace(generator.noise_model, sd=sd)
     scaled = (signals / noise.scale).astype(np.float32)
 
-    def experiment(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def run(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         shape = len(codes), generator.n_informative, length
         errors = (noise.draw(rng, shape) / noise.scale).astype(np.float32)
         seen = ~corruptions.gaps(shape, rng) if corruptions.missing else True
@@ -149,13 +160,13 @@ def _pointwise(signals: np.ndarray, generator: Generator, corruptions: Corruptio
         ]
         return np.stack(sums, axis=1, dtype=float).reshape(-1, n_classes, n_variants)
 
-    return experiment
+    return Experiment(run, max(generator.n_informative * length, n_classes * n_variants))
 
 
 def _processes(generator: Autoregressive, length: int, white_variance: float) -> Experiment:
     """AR(1) processes in white Gaussian noise: each class's Kalman filter gives its likelihood."""
 
-    def experiment(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def run(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         series = sqrt(white_variance) * rng.standard_normal((len(codes), length))
         for code in np.unique(codes):
             rows = np.flatnonzero(codes == code)
@@ -164,16 +175,16 @@ def _processes(generator: Autoregressive, length: int, white_variance: float) ->
         sums = [-((white**2).sum(axis=1) + log_det) / 2 for white, log_det in filtered]
         return np.stack(sums, axis=1)[:, :, None]
 
-    return experiment
+    return Experiment(run, generator.length)
 
 
-def _simulate(experiment: Experiment, priors: np.ndarray, values_per_case: int) -> Bayes:
+def _simulate(experiment: Experiment, priors: np.ndarray) -> Bayes:
     rng = seeded("ceiling")
-    batch = int(np.clip(2**19 // values_per_case, 16, 1024))
+    batch = int(np.clip(2**18 // experiment.width, 64, FEWEST_CASES))
     n, sums = 0, np.zeros(3)
     while n < FEWEST_CASES or sums[1] / n - (sums[0] / n) ** 2 > n * STANDARD_ERROR**2:
         codes = np.searchsorted(np.cumsum(priors)[:-1], (np.arange(batch) + rng.random()) / batch)
-        log_likelihood = experiment(codes, rng)
+        log_likelihood = experiment.run(codes, rng)
         log_likelihood -= log_likelihood.max(axis=(1, 2), keepdims=True)
         posterior = np.exp(np.maximum(log_likelihood, -100)).sum(axis=2) * priors
         posterior /= posterior.sum(axis=1, keepdims=True)

@@ -106,8 +106,8 @@ class Corruptions(Factors):
         if isinstance(data.X, list):
             return replace(data, X=[corrupt(case) for case in data.X])
         X = np.empty((*data.X.shape[:2], self.length_after(data.X.shape[2])))
-        for source, target in zip(_blocks(data.X), _blocks(X, like=data.X), strict=True):
-            target[:] = corrupt(source)
+        for rows in _blocks(data.X):
+            X[rows] = corrupt(data.X[rows])
         return replace(data, X=X)
 
     def _mislabel(self, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -121,17 +121,17 @@ class Corruptions(Factors):
 
 def channel_sd(X: Series) -> np.ndarray:
     """The standard deviation of each channel over all cases and time points, without the gaps."""
-    blocks = [case[None] for case in X] if isinstance(X, list) else _blocks(X)
+    blocks = [case[None] for case in X] if isinstance(X, list) else [X[rows] for rows in _blocks(X)]
     count = np.maximum(1, sum((~np.isnan(block)).sum(axis=(0, 2)) for block in blocks))
     mean = sum(np.nansum(block, axis=(0, 2)) for block in blocks) / count
     squares = sum(np.nansum((block - mean[:, None]) ** 2, axis=(0, 2)) for block in blocks)
     return np.sqrt(squares / count)
 
 
-def _blocks(X: np.ndarray, like: np.ndarray | None = None) -> list[np.ndarray]:
-    """Views of a few cases each, so that temporaries stay small; cut as `like` would be."""
-    size = (X if like is None else like).size
-    return np.array_split(X, min(len(X), size // 2**18 + 1))
+def _blocks(X: np.ndarray) -> list[slice]:
+    """A few cases at a time, so that temporaries stay small."""
+    step = max(1, 2**18 // X[0].size)
+    return [slice(start, start + step) for start in range(0, len(X), step)]
 
 
 def _rank_in_class(codes: np.ndarray, priority: np.ndarray) -> np.ndarray:

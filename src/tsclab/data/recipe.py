@@ -63,7 +63,7 @@ class Recipe:
             raise InputError(
                 f"seed = {seed!r} is not a whole number from 0 to {2**32 - 1 - replicate}."
             )
-        corrupting = Corruptions.defaults().keys()
+        corrupting = set(Corruptions.defaults())
         source: Generator | Custom
         if _is_path(generator):
             # An argument of the user's function is the function's, whatever it is called.
@@ -80,7 +80,9 @@ class Recipe:
             own = {name: value for name, value in factors.items() if name not in corrupting}
             if strangers := own.keys() - kind.defaults().keys():
                 raise unknown(
-                    f"{generator} factor", min(strangers), [*kind.defaults(), *corrupting]
+                    f"{generator} factor",
+                    min(strangers),
+                    [*kind.defaults(), *Corruptions.defaults()],
                 )
             source = kind.build(own)
         corruptions = Corruptions.build({k: factors[k] for k in factors if k in corrupting})

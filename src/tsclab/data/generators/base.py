@@ -173,7 +173,7 @@ class Moments(NamedTuple):
 def signal_moments(generator: Generator) -> Moments:
     """Measure the signal on a fixed sample, so that the result depends on the factors alone."""
     rng = seeded("moments")
-    layout, n = generator.layout(rng), max(16, BLOCK // generator.length)
+    layout, n = generator.layout(rng), max(16, 2**16 // generator.length)
     signals = (generator.signal(code, n, layout, rng) for code in range(len(generator.labels)))
     moments = np.array([(s.var(axis=1).mean(), s.var(), s.mean()) for s in signals])
     power, within, mean = np.average(moments, axis=0, weights=generator.class_counts)

@@ -79,7 +79,7 @@ class Custom:
 
     def draw(self, problem: object, rng: np.random.Generator) -> Dataset:
         """Call the function once. Calls with the same `problem` share their `problem_rng`."""
-        from tsclab.data.conform import conform
+        from tsclab.data.files.arrays import from_arrays  # imports pandas, so not at the top
 
         number = int(rng.integers(2**31))
         offered = {
@@ -99,17 +99,22 @@ class Custom:
             raise InputError(
                 f"The generator {self.path!r} returned {type(result).__name__}, not a pair (X, y)."
             )
-        return conform(*result, name=self.path)
+        try:
+            return from_arrays(result[0], result[1], name=self.path)
+        except InputError as error:
+            raise InputError(f"The generator {self.path!r} gave unusable data. {error}") from error
 
     def draw_fresh(
         self, cases: int, original: Dataset, problem: object, rng: np.random.Generator
     ) -> Dataset:
         """Call the function until it has given `cases` new cases, and keep their class ratios."""
-        draws = [self.draw(problem, rng) for _ in range(-(-cases // len(original.y)))]
+        draws: list[Dataset] = []
+        while sum(len(draw.y) for draw in draws) < cases:
+            draws.append(self.draw(problem, rng))
         series = [case for draw in draws for case in draw.X]
-        if {case.tobytes() for case in series} == {case.tobytes() for case in original.X} and len(
-            original.y
-        ) == len({case.tobytes() for case in original.X}):
+        seen = {case.tobytes() for case in original.X}
+        # Noise-free data repeats itself anyway. Series that all differ must not all come back.
+        if len(seen) == len(original.y) and all(case.tobytes() in seen for case in series):
             raise InputError(
                 f"The generator {self.path!r} returns the same series whatever its "
                 f"{self.signature.seeds[0]}, so validation cases would repeat the test cases. "
