@@ -1,0 +1,142 @@
+"""Models compared on the datasets that they all finished."""
+
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from tsclab.analysis.letters import letters, tied_groups
+from tsclab.analysis.measures import higher_is_better
+from tsclab.analysis.significance import (
+    ALPHA,
+    DECIMALS,
+    dunn_holm,
+    friedman,
+    kruskal_wallis,
+    wilcoxon_holm,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Paired scores, and the tests on them.
+
+    Attributes
+    ----------
+    scores : DataFrame
+        A row per independent unit and a column per model, the best mean first. It has no gaps.
+    measure : str
+        The metric or cost in `scores`.
+    datasets : Index
+        The datasets behind `scores`.
+    n_left_out : int
+        How many datasets some of the compared models lack.
+    """
+
+    scores: pd.DataFrame
+    measure: str
+    datasets: pd.Index
+    n_left_out: int
+
+    @classmethod
+    def of(
+        cls, frame: pd.DataFrame, measure: str, keys: list[str], units: pd.Series | None = None
+    ) -> "Comparison":
+        """Compare the models of a plain table.
+
+        Datasets that any model lacks are left out. Where that would lose more than half of
+        them, the model with the fewest results is left out instead, as often as needed.
+
+        Parameters
+        ----------
+        frame : DataFrame
+            A row per dataset and model, with the columns ``model``, `measure` and `keys`.
+        measure : str
+            A metric, or a cost such as ``fit_seconds``.
+        keys : list of str
+            The columns that identify a dataset.
+        units : Series, optional
+            Each dataset's unit. Datasets of one unit are not independent, and are averaged.
+        """
+        known = frame.dropna(subset=measure)
+        wide = known.pivot(index=keys, columns="model", values=measure)[known["model"].unique()]
+        while 2 * len(complete := wide.dropna()) < len(wide):
+            wide = wide.drop(columns=wide.count().idxmin()).dropna(how="all")
+        scores = complete if units is None else complete.groupby(units, observed=True).mean()
+        means = scores.mean().round(DECIMALS)
+        order = means.sort_values(ascending=not higher_is_better(measure), kind="stable").index
+        return cls(scores[order], measure, complete.index, len(wide) - len(complete))
+
+    @property
+    def models(self) -> list[str]:
+        """The compared models, the best mean first."""
+        return list(self.scores.columns)
+
+    @property
+    def testable(self) -> bool:
+        """One model, or one dataset, can only be described."""
+        return min(self.scores.shape) > 1
+
+    @property
+    def can_separate(self) -> bool:
+        """Whether winning on every dataset would be significant."""
+        n, k = self.scores.shape
+        return k * (k - 1) * 0.5**n < ALPHA
+
+    @cached_property
+    def mean_ranks(self) -> pd.Series:
+        """Each model's mean rank, the best (1) first."""
+        ranks = self._rounded.rank(axis=1, ascending=not higher_is_better(self.measure))
+        return ranks.mean().sort_values(kind="stable")
+
+    @cached_property
+    def p_values(self) -> pd.DataFrame:
+        """The Wilcoxon-Holm matrix, from which letters, bars and sentences all come."""
+        return wilcoxon_holm(self.scores)
+
+    @cached_property
+    def groups(self) -> list[list[str]]:
+        """The sets of models that cannot be told apart, in the order of their letters."""
+        return tied_groups(self.p_values, self.models)
+
+    def tied_with(self, model: str) -> list[str]:
+        """The other models that cannot be told from `model`."""
+        return [m for m in self.models if m != model and self.p_values.loc[model, m] >= ALPHA]
+
+    def pairs(self) -> pd.DataFrame:
+        """For each pair: the mean difference, its 95% interval, wins, ties, losses and p."""
+        n = len(self.scores)
+        sign = 1 if higher_is_better(self.measure) else -1
+        rows = []
+        for model, other in itertools.combinations(self.models, 2):
+            difference = (self.scores[model] - self.scores[other]).round(DECIMALS)
+            mean, margin = difference.mean(), stats.t.isf(ALPHA / 2, n - 1) * difference.sem()
+            losses, ties, wins = np.bincount(1 + sign * np.sign(difference).astype(int), None, 3)
+            rows.append(
+                {"model": model, "against": other}
+                | {"difference": mean, "low": mean - margin, "high": mean + margin}
+                | {"wins": wins, "ties": ties, "losses": losses}
+                | {"p_holm": self.p_values.loc[model, other]}
+            )
+        return pd.DataFrame(rows)
+
+    def overall_tests(self) -> pd.DataFrame:
+        """Whether the models differ at all: Friedman's test, if three or more, and H."""
+        n, k = self.scores.shape
+        tests = ({"Friedman": friedman} if k > 2 else {}) | {"Kruskal-Wallis": kruskal_wallis}
+        rows = [(name, *test(self._rounded), k - 1, n) for name, test in tests.items()]
+        return pd.DataFrame(rows, columns=["test", "statistic", "p", "df", "datasets"])
+
+    def dunn(self) -> pd.DataFrame:
+        """Means with Dunn-Holm letters, then the adjusted p against each model."""
+        p_values = dunn_holm(self._rounded)
+        groups = pd.Series(letters(p_values, self.models))
+        table = pd.DataFrame({self.measure: self.scores.mean(), "group": groups})
+        return table.join(p_values.add_prefix("p_")).rename_axis("model").reset_index()
+
+    @cached_property
+    def _rounded(self) -> pd.DataFrame:
+        return self.scores.round(DECIMALS)

@@ -1,0 +1,167 @@
+"""A study's results in a few plain sentences."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tsclab.analysis.choices import selection_inflation, tuned_models
+from tsclab.analysis.curves import breaking_points, curves
+from tsclab.analysis.levels import is_numeric
+from tsclab.analysis.measures import title
+from tsclab.analysis.overview import Analysis
+from tsclab.analysis.ranking import ranking_table
+from tsclab.analysis.wording import counted, listing
+from tsclab.results.run import Run
+
+SHARED_NOISE = (
+    "Shared noise: every class was given the same noise, as in the published recipe, so test "
+    "series have twins in training. These scores do not estimate accuracy on new data."
+)
+
+
+def findings(run: Run, metric: str | None = None) -> list[str]:
+    """The sentences that open the report: first any reason for doubt, then the results.
+
+    Parameters
+    ----------
+    run : Run
+    metric : str, optional
+        By default, the one by which the study ranks its models.
+    """
+    analysis = Analysis(run, metric)
+    return [*cautions(analysis), *conclusions(analysis)]
+
+
+def cautions(analysis: Analysis) -> Iterator[str]:
+    """What a reader must know before trusting any number."""
+    run = analysis.run
+    if len(analysis.leaks):
+        yield _leak(analysis)
+    if analysis.shared_noise:
+        yield SHARED_NOISE
+    if _selects_on_test(analysis):
+        yield "Settings were chosen on the test folds, which inflates scores, more for larger grids."
+    if run.summary.empty:
+        yield "No model has finished a dataset, so there is nothing to compare."
+    elif len(run.missing):
+        total = len(run.missing) + len(run.summary)
+        yield (
+            f"Incomplete: {len(run.missing):,} of {total:,} results are missing, "
+            f"from {listing(run.missing['model'].unique(), 5)}."
+        )
+    if len(run.summary):
+        yield from _left_out(analysis)
+
+
+def conclusions(analysis: Analysis) -> Iterator[str]:
+    """Which model leads, how surely, at what cost, and what breaks it."""
+    if not analysis.models:
+        return
+    table = ranking_table(analysis).set_index("model")
+    yield _leader(analysis, table)
+    if analysis.comparison.testable:
+        yield _rivals(analysis, table)
+    yield from _breaking(analysis)
+    if tuned_models(analysis) and not _selects_on_test(analysis):
+        most = selection_inflation(analysis).iloc[0]
+        if most["inflation"] >= 0.0005:
+            yield (
+                f"Choosing settings on the test folds would have added up to "
+                f"{most['inflation']:.3f} to a model's {title(analysis.metric)} ({most['model']})."
+            )
+
+
+def _selects_on_test(analysis: Analysis) -> bool:
+    return analysis.run.study["evaluation"]["selection"] == "test" and bool(tuned_models(analysis))
+
+
+def _leak(analysis: Analysis) -> str:
+    flagged, datasets = analysis.leaks, analysis.run.datasets
+    above = int(flagged["finding"].eq("above ceiling").sum())
+    counts = {"above the best possible accuracy": above, "below chance": len(flagged) - above}
+    found = listing(f"{counted(n, 'result')} significantly {at}" for at, n in counts.items() if n)
+    if datasets.loc[datasets["dataset"].isin(flagged["dataset"]), "shared_noise"].any():
+        cause = "the noise that the classes share"
+    elif above and _selects_on_test(analysis):
+        cause = "choosing settings on the test folds"
+    elif above:
+        cause = "a model that sees test labels, or test series that are also in training"
+    else:
+        cause = "near copies of test series in training under other labels, or mixed-up labels"
+    return (
+        f"Leak check failed: {found} ({listing(flagged['model'].unique(), 6)}). "
+        f"The likely cause is {cause}."
+    )
+
+
+def _left_out(analysis: Analysis) -> Iterator[str]:
+    comparison, metric = analysis.comparison, title(analysis.metric)
+    finished = analysis.run.summary["model"].unique()
+    if undefined := [model for model in finished if model not in analysis.models]:
+        yield f"Not ranked, because {metric} is undefined for them: {listing(undefined)}."
+    if sparse := [model for model in analysis.models if model not in comparison.models]:
+        yield f"Not ranked, for having too few results: {listing(sparse)}."
+    if comparison.n_left_out:
+        yield (
+            f"The ranking and the tests leave out {counted(comparison.n_left_out, 'dataset')} "
+            "on which not every model has a score."
+        )
+
+
+def _leader(analysis: Analysis, table: pd.DataFrame) -> str:
+    model, best, metric = table.index[0], table.iloc[0], analysis.metric
+    score = f"{best[metric]:.3f}"
+    if pd.notna(best["low"]):
+        score += f" (95% interval {best['low']:.3f} to {best['high']:.3f})"
+    if "below_ceiling" in table:
+        score += f", where the best possible is {best[metric] + best['below_ceiling']:.3f}"
+    n = len(analysis.comparison.datasets)
+    measure = title(metric) if n == 1 else f"mean {title(metric)} over {n:,} datasets"
+    if len(analysis.comparison.models) == 1:
+        return f"The {measure} of {model} is {score}."
+    level = table.index[(table[metric] - best[metric]).abs() < 1e-10]
+    if len(level) > 1:
+        return f"{listing(level)} share the highest {measure}; for {model} it is {score}."
+    return f"{model} has the highest {measure}: {score}."
+
+
+def _rivals(analysis: Analysis, table: pd.DataFrame) -> str:
+    comparison = analysis.comparison
+    best, (n, k) = comparison.models[0], comparison.scores.shape
+    if not comparison.can_separate:
+        return (
+            f"{n} independent datasets are too few for a paired test to separate {k} models; "
+            "more replicates, levels or files would give it the power."
+        )
+    tied = comparison.tied_with(best)
+    if not tied:
+        return "It differs significantly from every other model (Wilcoxon-Holm, 5% level)."
+    seconds = table.loc[[best, *tied], "fit_seconds"]
+    sentence = f"{listing(tied)} cannot be told from {best} (Wilcoxon-Holm, 5% level)."
+    seconds = seconds.drop(analysis.guessers, errors="ignore")
+    if len(seconds) < 2:
+        return sentence
+    return f"{sentence} Of these, {seconds.idxmin()} trains fastest: {seconds.min():.2g} s a fold."
+
+
+def _breaking(analysis: Analysis) -> Iterator[str]:
+    """The first and last model to break, on the sweep where most of them do."""
+    numeric = [factor for factor in analysis.factors if is_numeric(analysis.design[factor])]
+    tables = [breaking_points(curves(analysis, factor), analysis.learners) for factor in numeric]
+    sweeps = [sweep for table in tables for _, sweep in table.groupby("at", sort=False)]
+    sweep = max(sweeps, key=lambda sweep: sweep["level"].count(), default=None)
+    if sweep is None or not sweep["level"].count():
+        return
+    endured = (sweep["level"] - sweep["from"]).abs()
+    first, last = sweep.loc[endured.idxmin()], sweep.loc[endured.idxmax()]
+    holding = sweep.loc[sweep["outcome"] == "holds", "model"]
+    where = f"At {first['at']}, " if first["at"] else ""
+    sentence = (
+        f"{where}{first['model']} has lost half of its lead over chance "
+        f"by {first['factor']} = {first['level']:.3g}"
+    )
+    if len(holding):
+        sentence += f"; {listing(holding, 4)} kept more than half, up to {first['to']:g}"
+    elif first["model"] != last["model"]:
+        sentence += f"; {last['model']} lasts longest, to {last['level']:.3g}"
+    yield sentence + "."

@@ -1,0 +1,143 @@
+"""A run seen through one metric: what the ranking, the curves and the findings start from."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from tsclab.analysis.comparison import Comparison
+from tsclab.analysis.leaks import leaks
+from tsclab.analysis.levels import combination
+from tsclab.analysis.measures import COSTS, chance_level, chosen_metric
+from tsclab.analysis.uncertainty import RESULT, case_errors, estimate
+from tsclab.evaluation.metrics import METRICS
+from tsclab.results.run import Run
+
+
+class Analysis:
+    """The tables that several analyses share, each computed once.
+
+    A *condition* is one combination of the factors, and a *dataset* one replicate of it.
+
+    Parameters
+    ----------
+    run : Run
+    metric : str, optional
+        By default, the one by which the study ranks its models.
+    """
+
+    def __init__(self, run: Run, metric: str | None = None) -> None:
+        self.run = run
+        self.metric = chosen_metric(run, metric)
+        self.shared_noise = bool(run.datasets["shared_noise"].any())
+        self.guessers = list(run.models.loc[run.models["guesses"].astype(bool), "model"])
+
+    @cached_property
+    def scored(self) -> pd.DataFrame:
+        """The rows of the summary in which the metric is defined."""
+        return self.run.summary.dropna(subset=self.metric)
+
+    @cached_property
+    def models(self) -> list[str]:
+        """The models that have a score, in the study's order."""
+        found = set(self.scored["model"].unique())
+        return [model for model in self.run.models["model"] if model in found]
+
+    @property
+    def learners(self) -> list[str]:
+        """Those of `models` that look at the series."""
+        return [model for model in self.models if model not in self.guessers]
+
+    @cached_property
+    def design(self) -> pd.DataFrame:
+        """The factors of the datasets that have a score, indexed by dataset."""
+        design = self._datasets[self.run.factors].infer_objects()
+        return design[design.index.isin(self.scored["dataset"])]
+
+    @cached_property
+    def factors(self) -> list[str]:
+        """The factors that have two levels or more among the results."""
+        return [factor for factor in self.run.factors if self.design[factor].nunique() > 1]
+
+    @cached_property
+    def replicated(self) -> pd.Series:
+        """For each dataset with a score: whether its condition has two finished draws or more."""
+        n_scores = self.scored["dataset"].value_counts()
+        roles = self._roles.loc[self.design.index]
+        draws = roles["generated"] & n_scores[roles.index].eq(len(self.models))
+        return draws.groupby(roles["condition"]).transform("sum") > 1
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """A row per dataset and model: its ``value``, its case error and its `_roles`."""
+        values = self.scored[RESULT].assign(value=self.scored[self.metric])
+        errors = case_errors(self.run, self.replicated.index[~self.replicated], self.metric)
+        return values.join(self._roles, on="dataset").merge(errors.reset_index(), "left", RESULT)
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        """The models compared by the metric."""
+        return self.compare(self.metric)
+
+    @cached_property
+    def leaks(self) -> pd.DataFrame:
+        """The results that no honest evaluation gives."""
+        return leaks(self.run)
+
+    def compare(self, measure: str) -> Comparison:
+        """The models compared by any metric or cost."""
+        return Comparison.of(self.run.summary, measure, ["dataset"], self._roles["unit"])
+
+    def rows_of(self, comparison: Comparison) -> pd.DataFrame:
+        """The rows of the summary behind a comparison."""
+        rows = self.run.summary
+        return rows[
+            rows["dataset"].isin(comparison.datasets) & rows["model"].isin(comparison.models)
+        ]
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """Every metric and cost of each compared model, weighted as in `comparison`."""
+        rows = self.rows_of(self.comparison)
+        keys = [rows["model"], rows["dataset"].map(self._roles["unit"])]
+        units = rows[[*METRICS, *COSTS]].groupby(keys, observed=True).mean()
+        return units.groupby(level="model", observed=True).mean().loc[self.comparison.models]
+
+    def at(self, points: pd.DataFrame) -> pd.DataFrame:
+        """Each model's estimate at each point, given the point of each dataset to use.
+
+        A model that lacks one of a point's conditions has no row there.
+        """
+        by = list(points.columns)
+        rows = self.results.join(points, on="dataset", how="inner")
+        needed = rows.groupby(by, observed=True)["condition"].nunique().rename("needed")
+        table = estimate(rows, [*by, "model"], self.metric, per="condition").join(needed, on=by)
+        return table[table["conditions"] == table["needed"]].drop(columns="needed")
+
+    @cached_property
+    def _datasets(self) -> pd.DataFrame:
+        return self.run.datasets.set_index("dataset")
+
+    @cached_property
+    def _roles(self) -> pd.DataFrame:
+        """Each dataset's reference scores, and the datasets that it is not independent of.
+
+        All datasets made from one file hold the same cases. They are one ``unit`` of a test,
+        and one ``block`` of errors.
+        """
+        datasets = self._datasets
+        generated = datasets["generated"].astype(bool)
+        condition = combination(datasets, self.run.factors)
+        file = -1 - combination(datasets, ["source"])
+        return pd.DataFrame(
+            {
+                "generated": generated,
+                "condition": condition,
+                "unit": np.where(generated, np.arange(len(datasets)), file),
+                "block": condition.where(generated, file),
+                "chance": chance_level(datasets, self.metric),
+                "ceiling": datasets["ceiling"].astype(float)
+                if self.metric == "accuracy"
+                else np.nan,
+            }
+        )

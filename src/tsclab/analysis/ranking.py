@@ -1,0 +1,49 @@
+"""The models in order, with how sure that order is."""
+
+import pandas as pd
+
+from tsclab.analysis.letters import letters
+from tsclab.analysis.overview import Analysis
+from tsclab.analysis.uncertainty import estimate
+from tsclab.results.run import Run
+
+
+def ranking(run: Run, metric: str | None = None) -> pd.DataFrame:
+    """A row per model, the best first, over the datasets that all compared models finished.
+
+    Parameters
+    ----------
+    run : Run
+    metric : str, optional
+        By default, the one by which the study ranks its models.
+
+    Returns
+    -------
+    DataFrame
+        ``model``, the metric, its 95% interval ``low`` to ``high``, ``fit_seconds``, and the
+        number of ``datasets`` that the model has a score on. Where they apply: ``mean_rank``,
+        ``group`` (models that share a letter do not differ by Wilcoxon-Holm), ``below_ceiling``
+        and ``shared_noise``. Models with too few scores to compare come last, with empty values.
+    """
+    return ranking_table(Analysis(run, metric))
+
+
+def ranking_table(analysis: Analysis) -> pd.DataFrame:
+    """`ranking`, from an analysis that is already at hand."""
+    comparison, results = analysis.comparison, analysis.results
+    results = results[results["dataset"].isin(comparison.datasets)]
+    means = estimate(results, ["model"], analysis.metric, per="unit").set_index("model")
+    means = means.loc[comparison.models]
+    table = means[["value", "low", "high"]].rename(columns={"value": analysis.metric})
+    if comparison.testable:
+        table["mean_rank"] = comparison.mean_ranks
+        table["group"] = pd.Series(letters(comparison.p_values, comparison.models))
+    if means["ceiling"].notna().any():
+        table["below_ceiling"] = means["ceiling"] - means["value"]
+    table["fit_seconds"] = analysis.means["fit_seconds"]
+    unranked = [model for model in analysis.run.models["model"] if model not in table.index]
+    table = table.reindex([*comparison.models, *unranked])
+    table["datasets"] = analysis.scored["model"].value_counts().reindex(table.index, fill_value=0)
+    if analysis.shared_noise:
+        table["shared_noise"] = True
+    return table.rename_axis("model").reset_index()

@@ -1,0 +1,97 @@
+"""The report as one HTML file that needs no network."""
+
+import base64
+import html
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from tsclab.analysis.findings import cautions, conclusions
+from tsclab.analysis.measures import title
+from tsclab.analysis.overview import Analysis
+from tsclab.analysis.wording import counted
+from tsclab.report.exhibits import Section, Table
+from tsclab.report.plots.palette import palette
+from tsclab.report.plots.planes import bounded
+from tsclab.report.sections.factors import surface_data
+from tsclab.report.text import capital, column_text
+
+MOST_ROWS, MOST_CHARACTERS = 200, 600
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("tsclab.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(
+    analysis: Analysis,
+    sections: list[Section],
+    frames: dict[str, pd.DataFrame],
+    images: dict[str, bytes],
+) -> str:
+    """The page, given each table and the PNG of each chart by name."""
+    run, surfaces = analysis.run, _surfaces(analysis)
+    return _TEMPLATES.get_template("report.html").render(
+        name=run.study["name"],
+        scope=f"{counted(len(run.datasets), 'dataset')}, {counted(len(run.models), 'model')}, "
+        f"ranked by {title(analysis.metric)}",
+        cautions=list(cautions(analysis)),
+        conclusions=list(conclusions(analysis)),
+        notes=run.notes[:MOST_ROWS],
+        sections=sections,
+        is_table=lambda exhibit: isinstance(exhibit, Table),
+        tables={name: _table(frame, analysis) for name, frame in frames.items()},
+        images={name: base64.b64encode(png).decode() for name, png in images.items()},
+        colours={model: look.colour for model, look in palette(run.models).items()},
+        surfaces=surfaces,
+        plotly=_plotly() if surfaces else "",
+    )
+
+
+def _table(frame: pd.DataFrame, analysis: Analysis) -> dict[str, Any]:
+    """The first rows as text. The page flags shared noise once, at the top."""
+    shown = frame.head(MOST_ROWS)
+    if "shared_noise" in shown and frame["shared_noise"].nunique() < 2:
+        shown = shown.drop(columns="shared_noise")
+    columns = [
+        {
+            "name": name,
+            "numeric": pd.api.types.is_any_real_numeric_dtype(values),
+            "cells": [_clipped(text) for text in column_text(name, values, analysis.run.factors)],
+        }
+        for name, values in shown.items()
+    ]
+    return {"columns": columns, "n_shown": len(shown), "n_rows": len(frame)}
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"
+
+
+def _surfaces(analysis: Analysis) -> dict[str, Any]:
+    """The data of the rotatable surfaces, by the name of their figure. Plotly reads tags."""
+    surfaces = {}
+    for metric, plane, means in surface_data(analysis):
+        grids = {model: bounded(plane.grid(means[model])).round(4) for model in means}
+        first = next(iter(grids.values()))
+        surfaces[f"surfaces_{metric}"] = {
+            "titles": [html.escape(text) for text in (plane.x, plane.y, capital(title(metric)))],
+            "x": first.columns.astype(float).tolist(),
+            "y": first.index.astype(float).tolist(),
+            "models": list(grids),
+            "z": [
+                g.astype(object).where(g.notna(), None).to_numpy().tolist() for g in grids.values()
+            ],
+        }
+    return surfaces
+
+
+def _plotly() -> str:
+    from plotly.offline import get_plotlyjs
+
+    return str(get_plotlyjs())

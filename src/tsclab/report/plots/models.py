@@ -1,0 +1,117 @@
+"""Figures that set the models side by side."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from tsclab.analysis.comparison import Comparison
+from tsclab.analysis.letters import letter
+from tsclab.analysis.measures import COSTS, title
+from tsclab.report.plots.canvas import INK, keys, legend, log_scale, named_rows, sheet
+from tsclab.report.plots.palette import Palette
+from tsclab.report.text import capital, short
+
+SHORTEST = 1e-6  # seconds; a logarithmic axis has no place for zero
+MOST_DOTS = 150
+
+
+def axis_title(measure: str) -> str:
+    """A measure's name with its unit."""
+    return capital(title(measure)) + (" per fold (s)" if measure in COSTS else "")
+
+
+def boxes(rows: pd.DataFrame, comparison: Comparison, looks: Palette) -> Figure:
+    """A box of each compared model's values in `rows`, over a dot for each if they are few."""
+    measure = comparison.measure
+    figure, axes = named_rows(comparison.models, axis_title(measure), row_height=0.3)
+    values = rows[measure].clip(lower=SHORTEST) if measure in COSTS else rows[measure]
+    for y, model in enumerate(comparison.models):
+        own, look = values[rows["model"] == model].to_numpy(), looks[model]
+        quartiles = np.quantile(own, [0, 0.25, 0.5, 0.75, 1])
+        axes.plot(quartiles[[0, 4]], [y, y], color=INK, linewidth=0.6, marker="|", zorder=1)
+        width = quartiles[3] - quartiles[1]
+        axes.barh(y, width, 0.6, quartiles[1], edgecolor=INK, linewidth=0.6, **look.area)
+        axes.plot(quartiles[[2, 2]], [y - 0.3, y + 0.3], color=INK, solid_capstyle="butt")
+        if len(own) <= MOST_DOTS:
+            jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(own))
+            axes.plot(own, y + jitter, ".", color=INK, alpha=0.45, markersize=3, markeredgewidth=0)
+    axes.use_sticky_edges = False
+    if measure in COSTS:
+        log_scale(axes, values.to_numpy())
+    return figure
+
+
+def intervals(table: pd.DataFrame, value: str, label: str, looks: Palette) -> Figure:
+    """A dot at each model's `value`, with a line from ``low`` to ``high``."""
+    figure, axes = named_rows(list(table["model"]), label)
+    for y, row in enumerate(table.to_dict("records")):
+        look = looks[row["model"]]
+        axes.plot([row["low"], row["high"]], [y, y], color=look.colour, linewidth=1.6)
+        axes.plot(row[value], y, **look.point)
+    return figure
+
+
+def differences(comparison: Comparison, looks: Palette) -> Figure:
+    """How far each model is behind the leader, with its wins, ties and losses."""
+    best = comparison.models[0]
+    pairs = comparison.pairs().iloc[: len(comparison.models) - 1]
+    label = f"Mean lead of {short(best)} in {title(comparison.measure)}"
+    figure = intervals(pairs.assign(model=pairs["against"]), "difference", label, looks)
+    axes = figure.axes[0]
+    axes.axvline(0, color=INK, linewidth=0.8)
+    records = [f"{p.wins} / {p.ties} / {p.losses},  p = {p.p_holm:.2g}" for p in pairs.itertuples()]
+    side = axes.secondary_yaxis("right")
+    side.set_ticks(range(len(pairs)), records)
+    side.tick_params(length=0)
+    side.spines["right"].set_visible(False)
+    axes.set_title("wins / ties / losses", x=1.01, ha="left", size=8)
+    return figure
+
+
+def critical_difference(comparison: Comparison, looks: Palette) -> Figure:
+    """Mean ranks on an axis. A bar joins each group, with a dot on each of its members."""
+    ranks = comparison.mean_ranks
+    k, half = len(ranks), (len(ranks) + 1) // 2
+    bars = [(letter(i), group) for i, group in enumerate(comparison.groups) if len(group) > 1]
+    first_row = 0.8 * len(bars) + 1.2
+    figure = sheet(0.55 + 0.19 * (first_row + half))
+    edges = 1 - 0.05 * k, k + 0.05 * k
+    axes = figure.add_subplot(xlim=edges, ylim=(first_row + half - 0.4, 0), yticks=[])
+    axes.set_xticks(range(1, k + 1, 1 + k // 15))
+    axes.set_xlabel(f"Mean rank by {title(comparison.measure)} (1 is best)")
+    axes.xaxis.set(ticks_position="top", label_position="top")
+    axes.spines[["left", "bottom"]].set_visible(False)
+    axes.spines["top"].set(visible=True, bounds=(1, k))
+    for place, (model, rank) in enumerate(ranks.items()):
+        left = place < half
+        x, y = edges[not left], first_row + (place if left else k - 1 - place)
+        axes.plot([rank, rank, x], [0, y, y], **looks[model].line | {"marker": ""})
+        own = "".join(name for name, group in bars if model in group)
+        text = f" {short(model)} ({rank:.2f}) {own} ".replace("  ", " ")
+        axes.text(x, y, text, ha="right" if left else "left", va="center")
+    for row, (name, group) in enumerate(bars, start=1):
+        at, y = np.sort(ranks[group].to_numpy()), 0.8 * row
+        axes.plot(at, np.full(len(at), y), "o-", color=INK, linewidth=2, markersize=4)
+        axes.annotate(
+            name, (at[0], y), (-5, 0), textcoords="offset points", ha="right", va="center"
+        )
+    return figure
+
+
+def cost(table: pd.DataFrame, metric: str, looks: Palette) -> Figure:
+    """Score against training time, with the Pareto front."""
+    figure = sheet(3)
+    axes = figure.add_subplot(xlabel=axis_title("fit_seconds"), ylabel=axis_title(metric))
+    seconds, front = table["fit_seconds"].clip(lower=SHORTEST), table["pareto"]
+    line = Line2D([], [], color=INK, linewidth=0.8, drawstyle="steps-post", label="Pareto front")
+    scores = table.loc[front, metric].to_numpy()
+    line.set_data(np.r_[seconds[front], seconds.max()], np.r_[scores, scores[-1]])
+    axes.add_line(line)
+    for model, x, y in zip(table["model"], seconds, table[metric], strict=True):
+        axes.plot(x, y, **looks[model].point)
+    log_scale(axes, seconds.to_numpy())
+    axes.margins(0.08)
+    axes.grid()
+    legend(figure, [*keys(looks, table["model"], "point"), line])
+    return figure

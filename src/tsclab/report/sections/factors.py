@@ -1,0 +1,127 @@
+"""The section on how scores change with the data."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from tsclab.analysis import planes
+from tsclab.analysis.curves import Curves, breaking_points
+from tsclab.analysis.curves import curves as curves_along
+from tsclab.analysis.levels import level_means, shared_levels
+from tsclab.analysis.measures import title
+from tsclab.analysis.overview import Analysis
+from tsclab.analysis.planes import Plane
+from tsclab.analysis.wording import listing
+from tsclab.report.exhibits import Chart, Exhibit, Table
+from tsclab.report.plots import planes as plots
+from tsclab.report.plots.curves import MOST_LEVELS, along_factor
+from tsclab.report.plots.palette import palette
+from tsclab.report.sections.models import interval_note
+from tsclab.report.text import capital
+
+MOST_SURFACES = 20
+
+
+def effects_of_data(analysis: Analysis) -> Iterator[Exhibit]:
+    """Curves and tables for each factor, then maps over two at once."""
+    every = [curves_along(analysis, factor) for factor in analysis.factors]
+    every = [curves for curves in every if len(curves.points)]
+    for curves in every:
+        yield from _one_factor(analysis, curves)
+    numeric = [curves for curves in every if curves.numeric]
+    if numeric and analysis.learners:
+        yield Table(
+            "breaking_points",
+            "Breaking points",
+            "The level at which a model has lost half of the lead over chance that it had at the "
+            "easy end of the sweep, by linear interpolation. Low and high are where the curve's "
+            "interval crosses the same line; an empty one lies outside the sweep.",
+            lambda: pd.concat([breaking_points(curves, analysis.learners) for curves in numeric]),
+            folded=True,
+        )
+    found = planes.planes(analysis)
+    yield from _heatmap(analysis, [plane for plane in found if plane.y])
+    if found and len(analysis.models) > 1:
+        yield from _winners(analysis, found)
+    for metric, plane, means in surface_data(analysis):
+        yield Chart(
+            f"surfaces_{metric}",
+            f"{capital(title(metric))} over {plane.x} and {plane.y}",
+            _notes([plane]),
+            partial(plots.surfaces, plane, means.iloc[:, :MOST_SURFACES], metric),
+        )
+
+
+def surface_data(analysis: Analysis) -> Iterator[tuple[str, Plane, pd.DataFrame]]:
+    """The run's metric and AUC, for each model, over the first two numeric factors that cross."""
+    for plane in [plane for plane in planes.planes(analysis) if plane.numeric][:1]:
+        for metric in dict.fromkeys([analysis.metric, "roc_auc"]):
+            means = planes.model_means(analysis, plane, metric)
+            if not means.empty:
+                yield metric, plane, means
+
+
+def _one_factor(analysis: Analysis, curves: Curves) -> Iterator[Exhibit]:
+    run, factor = analysis.run, curves.factor
+    heading = f"{capital(title(analysis.metric))} by {factor}"
+    caption = f"{curves.note} {interval_note(analysis)}"
+    shown = f" Of {len(curves.levels):,} levels, {MOST_LEVELS} are shown."
+    yield Chart(
+        f"curves_{factor}",
+        heading,
+        caption + (shown if len(curves.levels) > MOST_LEVELS else ""),
+        partial(along_factor, curves, analysis.metric, palette(run.models)),
+    )
+    yield Table(
+        f"by_{factor}",
+        heading,
+        f"{shared_levels(analysis.design, [factor], run.factors).note} The last rows are the mean "
+        "and population SD of those above. A mean is empty where the model lacks a result.",
+        partial(level_means, run.summary, factor, run.factors, analysis.metric),
+    )
+    heading = f"Points of the curves along {factor}, with standard errors"
+    yield Table(f"curves_{factor}", heading, caption, curves.table, folded=True)
+
+
+def _heatmap(analysis: Analysis, crossed: list[Plane]) -> Iterator[Exhibit]:
+    models = [model for model in analysis.learners if model in analysis.comparison.models]
+    grids = {plane: planes.mean_over_models(analysis, plane, models) for plane in crossed}
+    grids = {plane: grid for plane, grid in grids.items() if grid.notna().any(axis=None)}
+    if grids:
+        yield Chart(
+            "heatmap",
+            f"Mean {title(analysis.metric)} of the models",
+            f"Averaged over {listing(models)}. Blank cells lack a result. {_notes(list(grids))}",
+            partial(plots.heatmap, grids, analysis.metric),
+        )
+
+
+def _winners(analysis: Analysis, found: list[Plane]) -> Iterator[Exhibit]:
+    tables = {plane: planes.winners(analysis, plane) for plane in found}
+    tables = {plane: table for plane, table in tables.items() if len(table)}
+    if not tables:
+        return
+    rule = "A model ties with the best when the difference is within its 95% margin of error."
+    yield Chart(
+        "winners",
+        "Which model wins where",
+        f"A striped cell is a tie, with the best mean on the left. {rule} {_notes(list(tables))}",
+        partial(plots.winners_map, tables, palette(analysis.run.models)),
+    )
+    named = [t.rename(columns={"x": plane.x, "y": plane.y}) for plane, t in tables.items()]
+    columns = [f for f in analysis.factors if any(f in (plane.x, plane.y) for plane in tables)]
+    table = pd.concat(named)[[*columns, "model", analysis.metric]]
+    yield Table("winners", "Winners and ties", rule, table.copy, folded=True)
+
+
+def _notes(shown: list[Plane]) -> str:
+    """How each plane's other factors were treated, and whether all of its levels fit."""
+    notes = []
+    for plane in shown:
+        x, y = plane.places.nunique()
+        thinned = x > plots.MOST_COLUMNS or y > plots.MOST_ROWS
+        note = plane.note + (" Evenly spaced levels are shown." if thinned else "")
+        name = f"For {listing(filter(None, [plane.x, plane.y]))}: " if len(shown) > 1 else ""
+        notes.append(name + note if note else "")
+    return " ".join(notes)
