@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -56,6 +57,7 @@ def tidy(text: object) -> str:
     return unicodedata.normalize("NFC", str(text)).strip()
 
 
+@lru_cache(maxsize=2**17, typed=True)
 def key(name: object) -> str:
     """A column name without letter case, units in brackets, spaces or punctuation."""
     return re.sub(r"(?<=\w)\s*[(\[].*[)\]]$|[\W_]", "", tidy(name).casefold())

@@ -104,7 +104,8 @@ def read_cells(
     file: TextIO, width: int, skip: int, as_written: list[int], **dialect: str
 ) -> pd.DataFrame:
     """The rows below the first `skip`, indexed by line, with some columns kept as text."""
-    check_values(width * (sum(1 for _ in file) - skip))
+    n_lines = sum(block.count("\n") for block in iter(lambda: file.read(2**20), ""))
+    check_values(width * (n_lines - skip))
     file.seek(0)
     try:
         frame = pd.read_csv(
@@ -127,7 +128,8 @@ def read_cells(
         raise InputError(f"A quotation mark is never closed: {error}") from error
     if not isinstance(frame.index, pd.RangeIndex):
         raise _too_many_cells(f"Line {skip + 1}")
-    return frame.set_axis(pd.RangeIndex(skip + 1, skip + 1 + len(frame)))
+    # The copy joins the columns into one block, which thousands of them need to be quick.
+    return frame.copy().set_axis(pd.RangeIndex(skip + 1, skip + 1 + len(frame)))
 
 
 def _read_bare(file: TextIO, head: Head, label: str | None) -> Cases:

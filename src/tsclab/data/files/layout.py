@@ -165,6 +165,6 @@ def _subject(
 
 def _refuse_totals(table: Table) -> None:
     first_column = table.frame.iloc[:, 0]
-    last = first_column.iloc[-1]
+    last = str(first_column.iloc[-1])
     if key(last) in TOTALS and (first_column == last).sum() == 1:
         raise InputError(f"{table.place(-1)} is a row of totals ({last!r}). Remove it.")

@@ -26,7 +26,9 @@ def read_workbook(path: Path, options: Options) -> Cases:
             if options.sheet not in (None, *book.sheet_names):
                 raise unknown("sheet", options.sheet, book.sheet_names)
             sheets = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for name in book.sheet_names
                 if options.sheet in (None, name)
             }

@@ -1,0 +1,168 @@
+"""Which classifier for one file, how much noise does it bear, and would more cases help?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tsclab.analysis.advice import Evidence, readable, sentences
+from tsclab.analysis.curves import Curves, breaking_points
+from tsclab.analysis.hits import above_chance_p, best_guess, case_hits, difference
+from tsclab.analysis.measures import COSTS
+from tsclab.analysis.overview import Analysis
+from tsclab.analysis.significance import ALPHA, DECIMALS, holm
+from tsclab.data.corruptions import Corruptions
+from tsclab.results.run import Run
+
+METRICS = ("accuracy", "balanced_accuracy")
+STRESSES = [
+    "added_noise",
+    "train_fraction",
+    "length_fraction",
+    "label_noise",
+    "outliers",
+    "missing",
+]
+ESTIMATE = ["value", "low", "high"]
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """The verdict on one file.
+
+    Attributes
+    ----------
+    recommended : str or None
+        The best-scoring model that looks at the series and beats chance; None if none does.
+    tied : list of str
+        The other models that beat chance and cannot be told from it.
+    cheapest : str or None
+        The fastest to train and predict of `recommended` and `tied`.
+    table : DataFrame
+        A row per model, best first, with each interval written out for a reader.
+    estimates : DataFrame
+        The same as numbers: ``model``, ``quantity``, ``value``, ``low`` and ``high``. Quantities
+        are the metric, ``behind`` (the recommended model), ``noise`` and ``test_noise`` (which
+        cost half the lead over chance; empty beyond the levels tried) and ``gain`` (from the
+        last training cases added).
+    sentences : list of str
+        The verdict in words.
+    """
+
+    recommended: str | None
+    tied: list[str]
+    cheapest: str | None
+    table: pd.DataFrame
+    estimates: pd.DataFrame
+    sentences: list[str]
+
+
+def answer(run: Run) -> Answer | None:
+    """The verdict on a study of one file; None for any other, or before the clean data has run.
+
+    Models are ranked by the study's metric if that is accuracy, and else by balanced accuracy.
+    """
+    is_one_file = run.datasets["source"].nunique() == 1 and not run.datasets["generated"].any()
+    if not is_one_file or not set(run.factors) <= Corruptions.model_fields.keys():
+        return None
+    metric = run.study["evaluation"]["metric"]
+    test = StressTest(Analysis(run, metric if metric in METRICS else "balanced_accuracy"))
+    if test.clean.empty:
+        return None
+    found = _evidence(test)
+    estimates = {found.metric: found.models, "behind": found.behind, "gain": found.gain}
+    estimates |= {"noise": found.noise, "test_noise": found.test_noise}
+    stacked = pd.concat({name: rows[ESTIMATE] for name, rows in estimates.items()})
+    numbers = stacked.astype(float).rename_axis(["quantity", "model"]).swaplevel().reset_index()
+    return Answer(
+        found.recommended, found.tied, found.cheapest, readable(found), numbers, sentences(found)
+    )
+
+
+class StressTest:
+    """The datasets of one file: the clean ones, and those that differ from them in one way."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        defaults = Corruptions().model_dump()
+        recipes = {name: defaults | analysis.run.recipes[name] for name in analysis.design.index}
+        self.levels = pd.DataFrame(recipes.values(), list(recipes), list(defaults))
+        self.changed = self.levels[STRESSES].ne([defaults[name] for name in STRESSES])
+        self.clean = self.levels.index[~self.changed.any(axis=1)]
+
+    def sweep(self, stress: str) -> pd.DataFrame:
+        """The levels of the datasets that have this stress and no other."""
+        return self.levels[self.changed[stress] & (self.changed.sum(axis=1) == 1)]
+
+    def hits(self, datasets: pd.Index) -> dict[str, pd.DataFrame]:
+        """Each model's `case_hits` on some replicates of one condition."""
+        predictions = self.analysis.run.predictions
+        by_model = predictions[predictions["dataset"].isin(datasets)].groupby(
+            "model", observed=True
+        )
+        return {str(model): case_hits(rows, self.analysis.metric) for model, rows in by_model}
+
+
+def _evidence(test: StressTest) -> Evidence:
+    analysis, hits = test.analysis, test.hits(test.clean)
+    chance = max(map(best_guess, hits.values()))
+    models = _clean_scores(test)
+    chance = max(chance, models["chance"].max())
+    learners = [model for model in models.index if model not in analysis.guessers]
+    p = holm(np.array([above_chance_p(hits[model], chance) for model in learners]))
+    able = [model for model, adjusted in zip(learners, p, strict=True) if adjusted < ALPHA / 2]
+    # The best is known only afterwards, so any pair of models might have been compared.
+    n_pairs = max(len(learners) * (len(learners) - 1) // 2, 1)
+    behind = {
+        model: difference(hits[able[0]], hits[model], ALPHA / n_pairs)
+        for model in (models.index if able else [])
+        if model != able[0]
+    }
+    fraction, gain = _gain(test, {model: hits[model] for model in able})
+    return Evidence(
+        metric=analysis.metric,
+        chance=chance,
+        cases=next(iter(hits.values())),
+        models=models,
+        learners=learners,
+        able=able,
+        behind=_by_model(behind),
+        noise=_tolerance(test, "both", able),
+        test_noise=_tolerance(test, "test", able),
+        fraction=fraction,
+        gain=gain,
+    )
+
+
+def _clean_scores(test: StressTest) -> pd.DataFrame:
+    """Each model's estimate and ``seconds`` per fold. The best is first; of equals, the fastest."""
+    summary = test.analysis.scored
+    clean = summary[summary["dataset"].isin(test.clean)]
+    seconds = clean.groupby("model", observed=True)[list(COSTS)].mean().sum(axis=1)
+    models = test.analysis.at(pd.DataFrame({"level": 0}, test.clean)).set_index("model")
+    models = models.assign(seconds=seconds, rank=-models["value"].round(DECIMALS))
+    return models.sort_values(["rank", "seconds"])
+
+
+def _tolerance(test: StressTest, noise_on: str, models: list[str]) -> pd.DataFrame:
+    """The noise at which each model has lost half of its lead, and the most that was tried."""
+    noisy = test.sweep("added_noise")
+    datasets = test.clean.union(noisy.index[noisy["noise_on"] == noise_on])
+    levels = test.levels.loc[datasets, "added_noise"].astype(float)
+    points = test.analysis.at(pd.DataFrame({"panel": "", "level": levels}))
+    along = Curves("added_noise", sorted(set(levels)), points, "")
+    breaks = breaking_points(along, models).set_index("model").rename(columns={"level": "value"})
+    return breaks[(breaks["outcome"] != "no lead") & (breaks["to"] > breaks["from"])]
+
+
+def _gain(test: StressTest, hits: dict[str, pd.DataFrame]) -> tuple[float, pd.DataFrame]:
+    """The training fraction nearest to a half, and what each model gains from there to all."""
+    fractions = test.sweep("train_fraction")["train_fraction"]
+    fraction = min(fractions, key=lambda level: abs(np.log(2 * level)), default=np.nan)
+    fewer = test.hits(fractions.index[fractions == fraction])
+    gains = {name: difference(hits[name], fewer[name], ALPHA) for name in hits if name in fewer}
+    return fraction, _by_model(gains)
+
+
+def _by_model(estimates: dict[str, tuple[float, float, float]]) -> pd.DataFrame:
+    return pd.DataFrame(list(estimates.values()), list(estimates), ESTIMATE, dtype=float)
