@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from aeon.classification import feature_based
+from aeon.testing.expected_results import _write_estimator_results as stored
+from aeon.testing.expected_results.expected_classifier_results import multivariate_expected_results
 
 from tsclab.errors import InputError
 from tsclab.models.catch22 import Catch22Classifier
@@ -40,3 +42,12 @@ def test_values_that_would_overrun_a_buffer_are_refused(outlier_norm, scale):
 def test_bad_parameters_are_named(name, value):
     with pytest.raises(InputError, match=f"{name} = {value!r}"):
         Catch22Classifier(**{name: value}).check_parameters()
+
+
+def test_aeons_stored_probabilities_are_reproduced():
+    """aeon's check seeds its classifier with the second draw from 42, after the inner forest."""
+    seed = np.random.RandomState(42).randint(2**31 - 1, size=2)[1]
+    model = Catch22Classifier(10, random_state=seed).fit(stored.X_bm_train, stored.y_bm_train)
+    np.testing.assert_allclose(
+        model.predict_proba(stored.X_bm_test), multivariate_expected_results["Catch22Classifier"]
+    )

@@ -161,4 +161,4 @@ class Catch22Classifier(StagedClassifier):
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
-        return {"n_estimators": 10}  # the size for which aeon stores expected results
+        return {"n_estimators": 10}
