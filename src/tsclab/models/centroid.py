@@ -175,4 +175,4 @@ class CentroidClassifier(StagedClassifier):
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> tuple[float, float]:
         n_values = float(np.prod(shape))
-        return 4e-9 * n_values, 1e-3 + 1e-8 * n_values + 1e-6 * shape[1] * shape[2]
+        return 4e-9 * n_values, 1e-3 + 7e-9 * n_values + 4e-7 * shape[1] * shape[2]

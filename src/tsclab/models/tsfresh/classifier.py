@@ -159,13 +159,14 @@ class TSFreshClassifier(StagedClassifier):
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> tuple[float, float]:
         n_cases, n_channels, n = shape
-        per_series = {"minimal": 5e-5 + 2e-8 * n, "efficient": 3e-3 + 2e-6 * n}
-        per_series["comprehensive"] = per_series["efficient"] + 3e-9 * n**2
+        per_series = {"minimal": 4e-5 + 1.2e-8 * n, "efficient": 2e-3 + 1.3e-6 * n}
+        per_series["comprehensive"] = per_series["efficient"] + 2.5e-9 * n**2
         prepare = n_cases * n_channels * max(per_series[s.default_fc_parameters] for s in settings)
         fit = 0.0
         for s in settings:
             n_features = n_channels * (10 if s.default_fc_parameters == "minimal" else 780)
-            fit += 1e-8 * s.n_estimators * n_cases * np.log2(n_cases) * np.sqrt(n_features)
+            visits = s.n_estimators * n_cases * np.log2(n_cases) * np.sqrt(n_features)
+            fit += 1.5e-3 + (2.5e-9 + 3e-10 * n_classes) * visits
         return prepare, fit
 
     @classmethod
