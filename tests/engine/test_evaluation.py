@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from aeon.classification.convolution_based import MiniRocketClassifier
 from aeon.classification.convolution_based import RocketClassifier as AeonRocket
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
@@ -97,7 +96,7 @@ def test_leave_one_out_is_scored_on_the_pooled_predictions(tmp_path):
 
 
 def test_ranking_metrics_need_real_scores(tmp_path):
-    models = [LabelsOnly(), RidgeClassifier(), MiniRocketClassifier(n_kernels=84)]
+    models = [LabelsOnly(), RidgeClassifier(), AeonRocket(n_kernels=20)]
     results = run_here(small(models), tmp_path)
     assert results.summary["accuracy"].notna().all()
     assert list(results.summary["roc_auc"].isna()) == [True, False, False]

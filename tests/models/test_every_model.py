@@ -30,12 +30,8 @@ GRIDS = {
 LEARNERS = [name for name in GRIDS if not name.startswith("naive")]
 
 
-def estimator(name, **parameters):
-    return (
-        build_model(name, GRIDS[name])
-        .settings[0]
-        .estimator.set_params(random_state=0, **parameters)
-    )
+def estimator(name):
+    return build_model(name, GRIDS[name]).settings[0].estimator.set_params(random_state=0)
 
 
 def waves(length=120, channels=1, noise=0.5, cases=24, seed=0):
@@ -90,7 +86,9 @@ def test_neither_dtype_nor_threads_change_a_prediction(name):
     whole = np.round(10 * X)
     expected = estimator(name).fit(whole, y).predict_proba(whole)
     for dtype, n_jobs in [(np.int64, 1), (np.float32, 1), (np.float64, 2)]:
-        fitted = estimator(name, n_jobs=n_jobs).fit(whole.astype(dtype), y)
+        fitted = estimator(name)
+        fitted.n_jobs = n_jobs
+        fitted.fit(whole.astype(dtype), y)
         np.testing.assert_allclose(fitted.predict_proba(whole.astype(dtype)), expected, atol=1e-9)
 
 
@@ -113,6 +111,7 @@ def test_constant_series_and_trailing_zeros_give_probabilities(name):
     np.testing.assert_allclose(estimator(name).fit(X, y).predict_proba(X).sum(axis=1), 1, 1e-5)
 
 
+@pytest.mark.filterwarnings("ignore:Data seen by instance")
 @pytest.mark.parametrize("scale", [1e-23, 1e30])
 @pytest.mark.parametrize("name", LEARNERS)
 def test_extreme_scales_give_a_result_or_a_refusal(name, scale):

@@ -13,7 +13,7 @@ from tsclab.engine.sandbox import Outcome, Request
 from tsclab.engine.work import Describe, Fit, MeasureMemory, Task, perform
 from tsclab.errors import InputError
 from tsclab.evaluation.selection import INNER_FOLDS
-from tsclab.results.store import Writer, encode
+from tsclab.results.store import Record, Writer, encode
 
 _TASKS_PER_WORKER = 2
 _HOPELESS_FOLDS = 3
@@ -109,6 +109,7 @@ class Coordinator:
 
     def _fail(self, task: Task, cause: str, message: str) -> None:
         failure = {"dataset": task.problem.name, "cause": cause, "message": message}
+        parts: list[Record]
         if isinstance(task, Describe):
             parts = [{"model": "(ceiling and descriptors)", "setting": "", "fold": None}]
         else:

@@ -15,7 +15,7 @@ import psutil
 
 from tsclab.machine import GB, usable_memory
 
-_ONE_THREAD = dict.fromkeys(
+ONE_THREAD = dict.fromkeys(
     [
         "OMP_NUM_THREADS",
         "OPENBLAS_NUM_THREADS",
@@ -59,7 +59,7 @@ class Sandbox:
             [sys.executable, "-P", "-m", "tsclab.engine.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | environment,
+            env=os.environ | ONE_THREAD | environment,
             start_new_session=True,  # Ctrl-C is for the coordinator to handle
         )
         self._deadline = self._memory_limit = math.inf

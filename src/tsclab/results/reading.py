@@ -101,11 +101,14 @@ def _fits(
 
 
 def _fold_predictions(store: Store, chosen: pd.DataFrame) -> Iterator[FoldPrediction]:
-    names = chosen[[*PAIR, "setting"]].itertuples(index=False)
-    for name, fit in zip(names, store.records_at("fits", chosen["position"]), strict=False):
+    for row, fit in zip(
+        chosen.itertuples(), store.records_at("fits", chosen["position"]), strict=False
+    ):
         scores = fit["scores"]
         yield FoldPrediction(
-            *name,
+            dataset=row.dataset,
+            model=row.model,
+            setting=row.setting,
             fold=fit["fold"],
             classes=fit["classes"],
             cases=np.array(fit["cases"]),

@@ -1,5 +1,6 @@
 """A study's `[models]` tables, turned into estimators."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from inspect import Parameter, isclass, signature
@@ -114,6 +115,7 @@ def _template(name: str, estimator: Any) -> Any:
 
 def _configure(template: Any, parameters: dict[str, Any]) -> Any:
     _check_names(template, parameters)
+    estimator: Any
     try:
         if isclass(template):
             estimator = template(**parameters)
@@ -134,6 +136,7 @@ def _configure(template: Any, parameters: dict[str, Any]) -> Any:
 
 
 def _check_names(template: Any, parameters: dict[str, Any]) -> None:
+    accepted: Mapping[str, Any]
     if isclass(template):
         accepted = signature(template).parameters
         if any(parameter.kind is Parameter.VAR_KEYWORD for parameter in accepted.values()):
