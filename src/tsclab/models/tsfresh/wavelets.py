@@ -47,7 +47,7 @@ def _noise_floor(values: np.ndarray) -> np.ndarray:
     size = 0
     for t in range(-ahead, n):
         if t > span // 2:
-            _remove(window, size, values[t - span // 2 - 1])
+            _remove(window[:size], values[t - span // 2 - 1])
             size -= 1
         if 0 < t + ahead <= n:
             _insert(window, size, values[t + ahead - 1])
@@ -70,8 +70,8 @@ def _insert(window: np.ndarray, size: int, value: float) -> None:
 
 
 @kernel
-def _remove(window: np.ndarray, size: int, value: float) -> None:
-    for i in range(size - 1):
+def _remove(window: np.ndarray, value: float) -> None:
+    for i in range(len(window) - 1):
         window[i] = window[i] if window[i] < value else window[i + 1]
 
 
