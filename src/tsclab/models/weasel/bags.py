@@ -82,18 +82,19 @@ def _count(
     n_cases, n_words = words.shape
     keys = np.empty(n_words + (max(n_words - lag, 0) if lag else 0), np.uint64)
     most_terms = n_cases * len(keys) if learn else len(known)
-    # Room for the worst case is reserved, but only the pages that are written take up memory.
-    terms, tally = np.empty(most_terms + 1, np.uint64), np.empty(most_terms + 1, np.uint32)
-    numbers = np.empty(n_cases * len(keys) + 1, np.uint32)
-    counts, starts = np.empty_like(numbers), np.zeros(n_cases + 1, np.uint64)
+    # Room for the worst case, of which only the pages that are written take up memory. As one
+    # block it is recycled by the allocator, where several would be handed back to the system.
+    room = np.empty((5, 2 * (max(most_terms, n_cases * len(keys)) // 2 + 1)), np.uint32)
+    terms, tally, numbers, counts = room[:2].ravel().view(np.uint64), room[2], room[3], room[4]
+    starts = np.zeros(n_cases + 1, np.uint64)
     n_terms = len(known)
     for index in range(n_terms):
         terms[index + 1] = known[index]
     table = np.empty(0, np.uint32)
     for case in range(n_cases):
-        room = min(n_terms + len(keys), most_terms)
-        if len(table) <= 3 * room:
-            table = _hash_table(terms[: n_terms + 1], 6 * room)
+        needed = min(n_terms + len(keys), most_terms)
+        if len(table) <= 3 * needed:
+            table = _hash_table(terms[: n_terms + 1], 6 * needed)
             tally[: len(table) // 3 + 1] = 0
         _keys(words[case], mask, lag, keys)
         start = starts[case]
@@ -117,7 +118,7 @@ def _keys(words: np.ndarray, mask: int, lag: int, keys: np.ndarray) -> None:
 
 @kernel
 def _hash_table(terms: np.ndarray, least_size: int) -> np.ndarray:
-    size = 32768
+    size = 2**15
     while size < least_size:
         size *= 2
     table = np.zeros(size, np.uint32)

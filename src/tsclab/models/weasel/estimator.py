@@ -1,5 +1,6 @@
 """The WEASEL classifier."""
 
+import math
 from collections.abc import Sequence
 from numbers import Real
 from typing import Any, ClassVar, Self
@@ -8,6 +9,7 @@ import numpy as np
 
 from tsclab.errors import InputError
 from tsclab.models.base import StagedClassifier, require_count
+from tsclab.models.weasel.gram import suits_dense
 from tsclab.models.weasel.grid import SMALLEST_WINDOW, WeaselGrid, window_sizes
 
 ALPHABET_SIZES = (2, 4, 8, 16, 32)
@@ -83,8 +85,25 @@ class WEASEL(StagedClassifier):
     def estimate_seconds(
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> tuple[float, float]:
-        windows = sum(len(window_sizes(shape[2], setting.window_inc)) for setting in settings)
-        return 0.0, 1e-8 * windows * shape[0] * shape[1] * shape[2]
+        n_cases, n_channels, n_timepoints = shape
+        n_problems = n_classes if n_classes > 2 else 1
+
+        def n_words(size: int) -> int:
+            return n_cases * n_channels * (n_timepoints - size + 1)
+
+        seconds, spelt, counted = 0.0, set[int](), set[tuple[int, int]]()
+        for setting in settings:
+            sizes = window_sizes(n_timepoints, setting.window_inc)
+            spelt.update(sizes)
+            counted.update((size, setting.alphabet_size) for size in sizes)
+            n_entries = sum(map(n_words, sizes)) / 2
+            if suits_dense(n_cases, n_entries):
+                seconds += 2e-11 * n_entries * n_cases + 1e-10 * n_problems * n_cases**3
+            else:
+                seconds += 2.5e-9 * n_entries * n_cases**0.5 * math.ceil(n_problems / 4)
+        seconds += sum(2e-4 * n_channels + 1.1e-8 * n_words(size) for size in spelt)
+        seconds += sum(4e-9 * math.log2(letters) * n_words(size) for size, letters in counted)
+        return 0.0, seconds
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

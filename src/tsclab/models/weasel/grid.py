@@ -88,11 +88,13 @@ class WeaselGrid(Algorithm[np.ndarray, Model]):
         places = [(channel, size) for channel in range(self.n_channels) for size in sorted(plan)]
         learnt = self._spread(learn, places, clock)
         combinations = self._solve([bags for _, bags in learnt], y, clock)
-        for setting, combination in enumerate(combinations):
-            with clock.charge([setting]):
-                for window, bags in learnt:
-                    for bag in _used_by(setting, bags):
-                        window.weights[setting] = bag.weights(combination)
+        for window, bags in learnt:
+            while bags:  # each bag makes way for its weights
+                users, bag = bags.popitem()
+                for setting in users:
+                    with clock.charge([setting]):
+                        weights = bag.weights(combinations[setting])
+                        window.weights[setting] = weights.astype(np.float32)
         return Model([window for window, _ in learnt], [a.sum(axis=0) for a in combinations])
 
     def predict(
