@@ -103,12 +103,14 @@ def test_a_shapelets_place_is_summed_over():
     assert recipe.ceiling() == pytest.approx(found, abs=0.007)
 
 
-@pytest.mark.parametrize("noise", [0, 0.7])
-def test_autoregressive_classes_match_their_gaussian_likelihood(noise):
-    recipe = build("autoregressive", length=30, spacing=0.5, noise=noise, cases=60_000)
-    covariances = [ar_covariance(c, 30) + noise**2 * np.eye(30) for c in (0.2, 0.7)]
+@pytest.mark.parametrize(("noise", "channels"), [(0, 1), (0.7, 1), (1.5, 2)])
+def test_autoregressive_classes_match_their_gaussian_likelihood(noise, channels):
+    sizes = {"length": 30, "channels": channels, "cases": 60_000}
+    recipe = build("autoregressive", spacing=0.5, noise=noise, **sizes)
+    white, copies = noise**2 * np.eye(30 * channels), np.ones((channels, channels))
+    covariances = [np.kron(copies, ar_covariance(c, 30)) + white for c in (0.2, 0.7)]
     laws = [stats.multivariate_normal(cov=covariance) for covariance in covariances]
-    found = accuracy_of(recipe, lambda X, k: laws[k].logpdf(X[:, 0]))
+    found = accuracy_of(recipe, lambda X, k: laws[k].logpdf(X.reshape(len(X), -1)))
     assert recipe.ceiling() == pytest.approx(found, abs=0.007)
 
 

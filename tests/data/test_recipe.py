@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -96,6 +97,8 @@ def test_every_factor_is_documented_and_has_a_name_of_its_own(generator):
     docs = factor_docs(generator) + Corruptions.docs()
     assert sorted(name for name, *_ in docs) == sorted(build(generator).factors)
     assert all(text.endswith(".") for *_, text in docs)
+    page = (Path(__file__).parents[2] / "docs" / "data.md").read_text(encoding="utf-8")
+    assert [name for name, *_ in docs if f"`{name}`" not in page] == []
     assert not build(generator).factors.keys() & DESCRIPTORS.keys()
 
 

@@ -31,7 +31,7 @@ MOST_DENSITIES = 100_000
 
 
 class Experiment(NamedTuple):
-    """A way to simulate cases, and the size per case of the largest array that it makes.
+    """A way to simulate cases, and the `width` of its arrays, which sets the batch size.
 
     `run` takes a class code per case, and returns each case's log likelihood under every signal,
     shaped (cases, classes, variants), less any constant per case.
@@ -83,10 +83,12 @@ def _experiment(
     if corruptions.outliers:
         return None
     if isinstance(generator, Autoregressive):
-        known = kind == "normal" and generator.n_informative == 1
-        if not known or corruptions.missing or generator.drift:
+        small = generator.classes * generator.length <= MOST_DENSITIES
+        if kind != "normal" or corruptions.missing or generator.drift or not small:
             return None
-        return _processes(generator, length, generator.noise_model.sd**2 + added)
+        # The informative channels hold one process, so their mean says all that they do.
+        variance = (generator.noise_model.sd**2 + added) / generator.n_informative
+        return _processes(generator, length, variance)
     if generator.n_variants is None:
         return None
 
@@ -175,7 +177,7 @@ def _processes(generator: Autoregressive, length: int, white_variance: float) ->
         sums = [-((white**2).sum(axis=1) + log_det) / 2 for white, log_det in filtered]
         return np.stack(sums, axis=1)[:, :, None]
 
-    return Experiment(run, generator.length)
+    return Experiment(run, generator.length // 8 + 1)  # the filter steps in Python: batch widely
 
 
 def _simulate(experiment: Experiment, priors: np.ndarray) -> Bayes:

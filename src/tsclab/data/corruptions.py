@@ -39,7 +39,10 @@ class Corruptions(Factors):
     )
     missing: float = Field(0, ge=0, lt=1, description="Share of values replaced by gaps.")
     missing_block: int = Field(
-        1, ge=1, description="Gaps come in blocks of this many time points; 1 scatters them."
+        1,
+        ge=1,
+        le=10**9,
+        description="Gaps come in blocks of this many time points; 1 scatters them.",
     )
 
     def apply(self, data: Dataset, seed: int) -> tuple[Dataset, Dataset]:

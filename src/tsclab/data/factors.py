@@ -79,5 +79,6 @@ class Factors(BaseModel):
         # A factor that takes a number or a list fails as both: quote the form that was meant.
         fault = min(faults, key=lambda fault: fault["type"].endswith("_type"))
         reason = fault["msg"].replace("Input", "it").replace("Tuple", "it")
+        reason = reason.replace(" after validation", "")
         meaning = cls.model_fields[name].description
         return f"{name} = {factors[name]!r} is not valid: {reason}. {name}: {meaning}"

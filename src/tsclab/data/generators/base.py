@@ -24,7 +24,8 @@ Layout = tuple[int, ...]
 
 Length = Annotated[int, Field(ge=1, description="Time points per series.")]
 NoiseLevel = Annotated[
-    float | None, Field(ge=0, description="Standard deviation of the noise, whatever its type.")
+    float | None,
+    Field(ge=0, le=1e100, description="Standard deviation of the noise, whatever its type."),
 ]
 
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
+import cloudpickle
 import numpy as np
 
 from tsclab.data.dataset import Dataset
@@ -121,13 +122,10 @@ class Custom:
                 "Draw all randomness from that argument."
             )
         y = np.concatenate([draw.y for draw in draws])
-        labels, sizes = np.unique(y, return_counts=True)
-        rows = np.concatenate(
-            [
-                rng.choice(np.flatnonzero(y == label), max(count, 1), replace=False)
-                for label, count in zip(labels, apportion(cases, sizes.tolist()), strict=True)
-            ]
-        )
+        members = [np.flatnonzero(y == label) for label in np.unique(original.y)]
+        counts = apportion(cases, [len(rows) for rows in members])
+        kept = zip(members, counts, strict=True)
+        rows = np.concatenate([rng.permutation(rows)[: max(count, 1)] for rows, count in kept])
         X = [series[row] for row in rows]
         same_length = len({case.shape for case in X}) == 1
         return Dataset(np.stack(X) if same_length else X, y[rows], name=self.path)
@@ -166,7 +164,7 @@ def _read(path: str, function: Callable[..., Any]) -> Signature:
         required=tuple(p.name for p in factors if p.default is p.empty),
         seeds=seeds,
         takes_any=any(p.kind is p.VAR_KEYWORD for p in everything),
-        source=digest(file.read_bytes().hex() if file.is_file() else inspect.getsource(function)),
+        source=digest((file.read_bytes() if file.is_file() else cloudpickle.dumps(function)).hex()),
     )
 
 
