@@ -100,11 +100,13 @@ class WEASEL(StagedClassifier):
             if suits_dense(n_cases, n_entries):
                 seconds += 2e-11 * n_entries * n_cases + 1e-10 * n_problems * n_cases**3
             else:
-                seconds += 2.5e-9 * n_entries * n_cases**0.5 * math.ceil(n_problems / 4)
+                seconds += (
+                    2.5e-9 * (n_entries + 500 * n_cases) * n_cases**0.5 * math.ceil(n_problems / 4)
+                )
         seconds += sum(2e-4 * n_channels + 1.1e-8 * n_words(size) for size in spelt)
         seconds += sum(4e-9 * math.log2(letters) * n_words(size) for size, letters in counted)
         return 0.0, seconds
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
-        return {"window_inc": 8, "alphabet_size": 2}
+        return {"window_inc": 4, "alphabet_size": 2, "bigrams": False, "p_threshold": 1.0}

@@ -5,8 +5,10 @@ terms are counted share its bag, and the bag's part of the Gram matrix.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +27,9 @@ SMALLEST_WINDOW = 6
 WINDOW_LIMIT = 100
 LARGEST_VALUE = 1e100
 """Sums of squares stay finite for values up to here."""
+
+SPELLING_BASE = 32
+"""Making words takes time in proportion to this plus the alphabet size, a pass for each cut."""
 
 Users = tuple[int, ...]
 """The positions in the grid of the settings that need something."""
@@ -46,10 +51,11 @@ class Counting(NamedTuple):
 
 @dataclass
 class Window:
-    """One window size on one channel, and its terms' (n_terms, n_problems) weights per setting."""
+    """One window size on one channel, with each setting's (n_terms, n_problems) weights."""
 
     channel: int
     speller: Speller
+    alphabet_sizes: dict[int, int]
     vocabularies: dict[Users, Vocabulary] = field(default_factory=dict)
     weights: dict[int, np.ndarray] = field(default_factory=dict)
 
@@ -141,7 +147,7 @@ class WeaselGrid(Algorithm[np.ndarray, Model]):
         for setting, own in enumerate(own_bags):
             with clock.charge([setting]):
                 gram = (
-                    DenseGram(sum(_used_by(setting, shares)))
+                    DenseGram(reduce(np.add, _used_by(setting, shares)))
                     if dense[setting]
                     else SparseGram(own, len(y), self.n_threads)
                 )
@@ -162,6 +168,16 @@ def _used_by(setting: int, shared: dict[Users, Item]) -> list[Item]:
     return [item for users, item in shared.items() if setting in users]
 
 
+@contextmanager
+def _charge_spelling(clock: Clock, alphabet_sizes: dict[int, int]) -> Iterator[None]:
+    """Charge work in the largest alphabet to each setting, less the cuts that it does not need."""
+    whole = Clock(1)
+    with whole.charge():
+        yield
+    costs = SPELLING_BASE + np.array(list(alphabet_sizes.values()))
+    clock.seconds[list(alphabet_sizes)] += whole.seconds * costs / costs.max()
+
+
 def _learn_window(
     channels: list[Channel],
     channel: int,
@@ -170,22 +186,23 @@ def _learn_window(
     countings: dict[Counting, Users],
     clock: Clock,
 ) -> tuple[Window, Bags]:
-    with clock.charge(sum(countings.values(), ())):
-        alphabet_size = max(counting.alphabet_size for counting in countings)
-        window = Window(channel, learn_speller(channels[channel], y, size, alphabet_size))
-        words = window.speller.spell(channels[channel])
+    alphabet_sizes = {user: way.alphabet_size for way, users in countings.items() for user in users}
+    with _charge_spelling(clock, alphabet_sizes):
+        speller = learn_speller(channels[channel], y, size, max(alphabet_sizes.values()))
+        words = speller.spell(channels[channel])
+    window = Window(channel, speller, alphabet_sizes)
     bags = {}
     for (alphabet_size, bigrams, p_threshold), users in countings.items():
         with clock.charge(users):
             window.vocabularies[users], bags[users] = learn_vocabulary(
-                words, y, window.speller.mask(alphabet_size), size if bigrams else 0, p_threshold
+                words, y, speller.mask(alphabet_size), size if bigrams else 0, p_threshold
             )
     return window, bags
 
 
 def _score_window(window: Window, channels: list[Channel], clock: Clock) -> dict[int, np.ndarray]:
     """What one window size adds to the scores of each setting that uses it."""
-    with clock.charge(window.weights):
+    with _charge_spelling(clock, window.alphabet_sizes):
         words = window.speller.spell(channels[window.channel])
     scores: dict[int, np.ndarray] = {}
     for users, vocabulary in window.vocabularies.items():
