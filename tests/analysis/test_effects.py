@@ -89,6 +89,17 @@ def test_a_factor_gets_no_credit_for_the_source_that_lacks_it():
     assert found.to_dict() == pytest.approx({"source": 1, "a": 0, "model": 0}, abs=1e-6)
 
 
+def test_sources_with_levels_of_their_own_still_interact_with_the_model():
+    recipes = grid(source=["waves"], length=[1000], a=[0, 1])
+    recipes += grid(source=["cbf"], length=[128], a=[5, 6])
+    run = surface(recipes, lambda r: 0.5 + 0.4 * ((r["source"] == "cbf") & r["is_y"]))
+    top = interactions(run).iloc[0]
+    assert (top["factor"], top["other"]) == ("source", "model")
+    assert top["strength"] == pytest.approx(0.1)
+    assert "length" not in {*main_effects(run)["factor"], *shares(run).index}
+    assert shares(run)[f"source{TIMES}model"] == pytest.approx(1 / 3)
+
+
 def test_shares_add_up_on_a_ragged_grid():
     rng = np.random.default_rng(1)
     recipes = grid(a=[0, 1, 2], b=[0, 1, 2])[2:]

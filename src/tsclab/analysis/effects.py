@@ -158,7 +158,11 @@ def _cells(analysis: Analysis) -> tuple[pd.DataFrame, pd.Series]:
 
 
 def _varying(design: pd.DataFrame) -> list[str]:
-    return [factor for factor in design if design[factor].nunique() > 1]
+    """The factors with several levels. One that no source sweeps is part of what a source is."""
+    levels = design.nunique()
+    if "source" in design:
+        levels.update(design.groupby("source", observed=True).nunique().max())
+    return list(levels.index[levels > 1])
 
 
 def _interaction(
@@ -166,6 +170,8 @@ def _interaction(
 ) -> pd.DataFrame | None:
     rows = cells.dropna(subset=[factor, other])
     rest = [name for name in cells if name not in (factor, other)]
+    if "source" in (factor, other):  # sources seldom share levels, so each is taken whole
+        rest = [name for name in rest if name == "model"]
     context = combination(rows, rest)
     rows = rows[(rows[[factor, other]].groupby(context).transform("nunique") > 1).all(axis=1)]
     table = rows[[factor, other]].drop_duplicates().set_axis(["level", "other_level"], axis=1)

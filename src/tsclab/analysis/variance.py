@@ -16,9 +16,9 @@ COLUMNS = ["term", "kind", "share"]
 def decompose(design: pd.DataFrame, score: pd.Series) -> pd.DataFrame:
     """Split the variance of `score` among the columns of `design` and their pairs.
 
-    A term's share is what it adds to a least-squares fit. The source enters first, so that a
-    factor that only some sources have gets no credit for how sources differ. Then come the other
-    factors, and then the pairs. Off a full grid the order within those two stages matters, so each
+    A term's share is what it adds to a least-squares fit: first the factors, then the pairs. Of
+    each, those with the source enter first, so that a factor that only some sources have gets no
+    credit for how sources differ. Off a full grid the order within a stage matters, so each stage
     runs forwards and backwards, and the two are averaged.
     """
     centred = (score - score.mean()).to_numpy()
@@ -27,10 +27,10 @@ def decompose(design: pd.DataFrame, score: pd.Series) -> pd.DataFrame:
     centred = centred / np.linalg.norm(centred)
     factors = list(design)
     design = pd.DataFrame({f: pd.factorize(design[f], use_na_sentinel=False)[0] for f in factors})
-    stages: list[list[tuple[str, ...]]] = [
-        [(factor,) for factor in factors if factor == "source"],
-        [(factor,) for factor in factors if factor != "source"],
-        list(combinations(factors, 2)),
+    stages = [
+        [term for term in combinations(factors, size) if ("source" in term) == of_source]
+        for size in (1, 2)
+        for of_source in (True, False)
     ]
     fit = _LeastSquares(design, [term for stage in stages for term in stage], centred)
 

@@ -25,7 +25,7 @@ Layout = tuple[int, ...]
 Length = Annotated[int, Field(ge=1, description="Time points per series.")]
 NoiseLevel = Annotated[
     float | None,
-    Field(ge=0, le=1e100, description="Standard deviation of the noise, whatever its type."),
+    Field(ge=0, description="Standard deviation of the noise, whatever its type."),
 ]
 
 
@@ -93,6 +93,8 @@ class Generator(Factors):
             raise InputError(
                 f"noise = {self.noise} and snr = {self.snr} both set the noise level: give one."
             )
+        if self.noise and self.noise > 1e100:
+            raise InputError(f"noise = {self.noise:g} is past the limit of 1e100.")
         if self.n_informative > self.channels:
             raise InputError(
                 f"informative_channels = {self.n_informative} is more than "
