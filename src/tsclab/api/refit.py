@@ -8,6 +8,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from tsclab.data.conform import LengthPolicy, conform
 from tsclab.data.files.arrays import as_series
+from tsclab.data.files.cases import strip_padding
 from tsclab.engine.plan import planned
 from tsclab.errors import InputError
 from tsclab.models.outside import is_univariate_only, lay_out, seeded_clone
@@ -42,7 +43,7 @@ def refit(study: Study, model_name: str, setting_label: str) -> Pipeline:
 def _shape_series(
     X: Any, shape: tuple[int, int], policy: LengthPolicy, flatten: bool, join_channels: bool
 ) -> np.ndarray:
-    series = as_series(X)
+    series = strip_padding(as_series(X))
     if len(series[0]) != shape[0]:
         raise InputError(f"The model takes {shape[0]} channels, and X has {len(series[0])}.")
     return lay_out(conform(series, shape[1], policy), flatten, join_channels)

@@ -42,7 +42,7 @@ def from_arrays(X: Any, y: Any, groups: Any = None, name: str = "data") -> Datas
     InputError
         On a single class, sizes that disagree, infinities, or a case without values.
     """
-    cases = Cases(strip_padding(_series(X)), _per_case(y, "label"))
+    cases = Cases(strip_padding(as_series(X)), _per_case(y, "label"))
     if groups is not None:
         cases.groups = _per_case(groups, "group")
     cases.check()
@@ -61,7 +61,7 @@ def read_npz(path: Path) -> Cases:
         ) from error
     if not {"x", "y"} <= arrays.keys():
         raise InputError(f"It needs arrays named 'X' and 'y', and has {listing(arrays)}.")
-    X = _series(arrays["x"])
+    X = as_series(arrays["x"])
     if "lengths" in arrays:
         lengths = arrays["lengths"]
         if lengths.shape != (len(X),) or lengths.dtype.kind not in "iu" or (lengths < 0).any():
@@ -77,7 +77,7 @@ def read_npz(path: Path) -> Cases:
     return cases
 
 
-def _series(X: Any) -> Series:
+def as_series(X: Any) -> Series:
     if isinstance(X, pd.DataFrame | pd.Series):
         X = X.to_numpy(na_value=np.nan) if X.isna().any(axis=None) else X.to_numpy()
     if isinstance(X, list | tuple) or (isinstance(X, np.ndarray) and X.dtype == object):
