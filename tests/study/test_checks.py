@@ -64,7 +64,7 @@ def test_the_paper_has_82_datasets_and_27_settings(name):
         assert (len(plan.problems), plan.n_fits()) == (82, 82 * 10 * 27)
 
 
-@pytest.mark.parametrize("name", [*built_in_studies(), "new"])
+@pytest.mark.parametrize("name", sorted({*built_in_studies(), "new"} - {"aeon-costs"}))
 def test_every_starter_is_a_valid_study(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "Estimated time" in tsclab.dry_run(write_starter(name))

@@ -4,17 +4,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import pandas as pd
-from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
 from rich.progress import Progress as Bar
-from rich.table import Table
 
 from tsclab.engine.plan import Plan
 from tsclab.engine.progress import Progress
 
 _LOG_SECONDS = 60
+_START_SECONDS = 5
 
 
 def terminal(quiet: bool = False) -> Console:
@@ -44,7 +42,7 @@ def forecast(plan: Plan, progress: Progress) -> str:
     outside = [model.name for model in plan.models if not model.built_in]
     workers = f"{progress.workers} worker{'s' * (progress.workers > 1)}"
     caveat = f", plus the unknown time of {', '.join(outside)}" if outside else ""
-    expected = duration(progress.seconds_left(without=outside))
+    expected = duration(_START_SECONDS + progress.seconds_left(without=outside))
     return f"{progress.total:,} fits to do. Estimated time: {expected} on {workers}{caveat}."
 
 
@@ -70,20 +68,3 @@ def progress_bar(console: Console, plan: Plan) -> Iterator[Callable[[Progress], 
                 logged = time.monotonic()
 
         yield show
-
-
-def as_table(frame: pd.DataFrame, title: str | None = None) -> Table:
-    """A frame for the terminal, with three decimals and empty cells for what is undefined."""
-    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
-    for name, column in frame.items():
-        is_number = pd.api.types.is_numeric_dtype(column)
-        table.add_column(str(name), justify="right" if is_number else "left", overflow="fold")
-    for row in frame.itertuples(index=False):
-        table.add_row(*map(_text, row))
-    return table
-
-
-def _text(value: object) -> str:
-    if pd.isna(value):
-        return ""
-    return f"{value:.3f}" if isinstance(value, float) else str(value)

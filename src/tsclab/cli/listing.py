@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from inspect import signature
 
-import pandas as pd
+from rich import box
+from rich.table import Table
 
 import tsclab.models
-from tsclab.api.display import as_table, terminal
+from tsclab.api.display import terminal
 from tsclab.data.corruptions import Corruptions
 from tsclab.data.files import BUNDLED
 from tsclab.data.recipe import GENERATORS, factor_docs
@@ -17,9 +18,7 @@ from tsclab.study.builtin import built_in_studies
 def print_listing() -> None:
     """Every name that a study can use."""
     _show("Studies", ["name", "what it runs"], built_in_studies().items())
-    _show(
-        "Generators", ["name", "classes differ in"], ((n, g.summary) for n, g in GENERATORS.items())
-    )
+    _show("Generators", ["name", "what it makes"], ((n, g.summary) for n, g in GENERATORS.items()))
     docs = {name: factor_docs(name) for name in GENERATORS}
     common = [doc for doc in docs["waves"] if all(doc in own for own in docs.values())]
     columns = ["factor", "default", "meaning"]
@@ -33,8 +32,11 @@ def print_listing() -> None:
 
 
 def _show(title: str, columns: list[str], rows: Iterable[Iterable[object]]) -> None:
-    cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
-    terminal().print(as_table(pd.DataFrame(cells, columns=columns), title), soft_wrap=False)
+    table = Table(*columns, title=title, title_justify="left", box=box.SIMPLE_HEAD)
+    table.columns[0].no_wrap = True
+    for row in rows:
+        table.add_row(*("" if cell is None else str(cell) for cell in row))
+    terminal().print(table, soft_wrap=False)
 
 
 def _parameters(class_name: str) -> str:

@@ -2,7 +2,7 @@
 
 import typer
 
-from tsclab.api.display import as_table, terminal
+from tsclab.api.display import terminal
 from tsclab.api.results import Results
 
 _MOST_LINES = 10
@@ -14,7 +14,10 @@ def conclude(results: Results) -> None:
     answer = results.answer()
     table = results.ranking() if answer is None else answer.table
     if len(table):
-        console.print(as_table(table), soft_wrap=False)
+        text = table.set_index("model").to_string(
+            na_rep="", float_format="{:.3f}".format, index_names=False, line_width=console.width
+        )
+        console.print(f"\n{text}\n")
     for sentence in results.findings() if answer is None else answer.sentences:
         console.print(sentence)
     skipped = results.missing[results.missing["reason"].str.startswith("skipped")]

@@ -24,8 +24,11 @@ class _Replies(Listener):
         self._pipe, self._depth = pipe, 0
 
     def send(self, kind: str, content: Any = None) -> None:
-        self._pipe.write(pickle.dumps((kind, content)))
-        self._pipe.flush()
+        try:
+            self._pipe.write(pickle.dumps((kind, content)))
+            self._pipe.flush()
+        except OSError:  # the supervisor is gone
+            os._exit(0)
 
     def on_start(self, event: Event) -> None:
         self._depth += 1
