@@ -43,9 +43,14 @@ def curves(analysis: Analysis, factor: str) -> Curves:
     context = combination(rows, others)
     swept = rows[factor].groupby(context).transform("nunique") > 1
     if is_numeric(rows[factor]) and 0 < context[swept].nunique() <= MOST_PANELS:
-        rows, panel, note = rows[swept], context[swept], ""
-        named = rows[others].groupby(panel).first().to_dict("index")
-        titles = {number: _title(levels) for number, levels in named.items()}
+        rows, panel = rows[swept], context[swept]
+        named = rows[others].groupby(panel).first()
+        fixed = named.columns[named.nunique(dropna=False) == 1]
+        titles = {
+            number: _title(row)
+            for number, row in named.drop(columns=fixed).to_dict("index").items()
+        }
+        note = f"At {held}." if (held := _title(named[fixed].iloc[0].to_dict())) else ""
     else:
         shared = shared_levels(rows, [factor], analysis.run.factors)
         rows, panel, note, titles = shared.rows, 0, shared.note, {0: ""}

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from tsclab.analysis.answer import answer
 from tsclab.analysis.choices import selection_inflation, tuned_models
 from tsclab.analysis.curves import breaking_points, curves
+from tsclab.analysis.effects import variance_shares
+from tsclab.analysis.explanations import descriptor_fit
 from tsclab.analysis.levels import is_numeric
 from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
@@ -21,6 +24,8 @@ SHARED_NOISE = (
 
 def findings(run: Run, metric: str | None = None) -> list[str]:
     """The sentences that open the report: first any reason for doubt, then the results.
+
+    For a study of one file, the results are the sentences of its `answer`.
 
     Parameters
     ----------
@@ -55,12 +60,16 @@ def cautions(analysis: Analysis) -> Iterator[str]:
 
 def conclusions(analysis: Analysis) -> Iterator[str]:
     """Which model leads, how surely, at what cost, and what breaks it."""
+    if verdict := answer(analysis.run):
+        yield from verdict.sentences
+        return
     if not analysis.models:
         return
     table = ranking_table(analysis).set_index("model")
     yield _leader(analysis, table)
     if analysis.comparison.testable:
         yield _rivals(analysis, table)
+    yield from _causes(analysis)
     yield from _breaking(analysis)
     if tuned_models(analysis) and not _selects_on_test(analysis):
         most = selection_inflation(analysis).iloc[0]
@@ -142,6 +151,31 @@ def _rivals(analysis: Analysis, table: pd.DataFrame) -> str:
     if len(seconds) < 2:
         return sentence
     return f"{sentence} Of these, {seconds.idxmin()} trains fastest: {seconds.min():.2g} s a fold."
+
+
+def _causes(analysis: Analysis) -> Iterator[str]:
+    """The factors, and the descriptor, that say most about the score."""
+    metric = title(analysis.metric)
+    if analysis.factors and analysis.learners:
+        shares = variance_shares(analysis.run, analysis.metric)
+        main = shares[shares["kind"] == "main"].head(3)
+        if len(main):
+            parts = listing(f"{row.term} for {row.share:.0%}" for row in main.itertuples())
+            yield f"Of the variance in {metric}, {parts.replace(' for ', ' accounts for ', 1)}."
+    fits = descriptor_fit(analysis.run, analysis.metric)
+    if len(fits):
+        yield best_descriptor(fits, metric)
+
+
+def best_descriptor(fits: pd.DataFrame, metric: str) -> str:
+    """Which row of `descriptor_fit` explains the score best, if any explains it."""
+    best = fits.iloc[0]
+    if best["r2"] < 0.1:
+        return f"None of the data's descriptors predicts {metric} well."
+    return (
+        f"{best['title']} is the descriptor of the data that best explains {metric}: it predicts "
+        f"{best['r2']:.0%} of the variance between datasets."
+    )
 
 
 def _breaking(analysis: Analysis) -> Iterator[str]:

@@ -10,6 +10,7 @@ from tsclab.analysis.leaks import leaks
 from tsclab.analysis.levels import combination
 from tsclab.analysis.measures import COSTS, chance_level, chosen_metric
 from tsclab.analysis.uncertainty import RESULT, case_errors, estimate
+from tsclab.data.corruptions import Corruptions
 from tsclab.evaluation.metrics import METRICS
 from tsclab.results.run import Run
 
@@ -86,7 +87,26 @@ class Analysis:
 
     def compare(self, measure: str) -> Comparison:
         """The models compared by any metric or cost."""
-        return Comparison.of(self.run.summary, measure, ["dataset"], self._roles["unit"])
+        summary = self.run.summary
+        rows = summary[~summary["dataset"].isin(self.stressed)]
+        return Comparison.of(rows, measure, ["dataset"], self._roles["unit"])
+
+    @cached_property
+    def stressed(self) -> pd.Index:
+        """The corrupted copies of files that also have a score intact. They are not ranked."""
+        files = self._datasets.loc[self.design.index, ["source", "generated"]]
+        sources = files.loc[~files["generated"].astype(bool), "source"]
+        intact = Corruptions.defaults().items()
+        recipes = self.run.recipes
+        corrupted = pd.Series(
+            [
+                any(recipes[name].get(key, v) != v for key, v in intact if key != "noise_on")
+                for name in sources.index
+            ],
+            sources.index,
+            bool,
+        )
+        return sources.index[corrupted & sources.isin(sources[~corrupted])]
 
     def rows_of(self, comparison: Comparison) -> pd.DataFrame:
         """The rows of the summary behind a comparison."""

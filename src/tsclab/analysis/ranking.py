@@ -43,7 +43,8 @@ def ranking_table(analysis: Analysis) -> pd.DataFrame:
     table["fit_seconds"] = analysis.means["fit_seconds"]
     unranked = [model for model in analysis.run.models["model"] if model not in table.index]
     table = table.reindex([*comparison.models, *unranked])
-    table["datasets"] = analysis.scored["model"].value_counts().reindex(table.index, fill_value=0)
+    eligible = analysis.scored[~analysis.scored["dataset"].isin(analysis.stressed)]
+    table["datasets"] = eligible["model"].value_counts().reindex(table.index, fill_value=0)
     if analysis.shared_noise:
         table["shared_noise"] = True
     return table.rename_axis("model").reset_index()

@@ -4,27 +4,58 @@ A generated condition with replicates has a Monte Carlo error over its draws. An
 error of its test cases alone, which leaves out how the training set might have differed.
 """
 
+from itertools import groupby
+from operator import attrgetter
+
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from tsclab.analysis.measures import SIGNED
 from tsclab.analysis.significance import ALPHA
-from tsclab.results.run import Run
+from tsclab.evaluation.metrics import measure
+from tsclab.results.run import FoldPrediction, Run
 
 RESULT = ["dataset", "model"]
+BLOCKS = 20
 
 
 def case_errors(run: Run, datasets: pd.Index, metric: str) -> pd.DataFrame:
     """For each result on `datasets`: ``se``, its degrees of freedom ``df``, and ``n`` cases."""
-    if metric in ("accuracy", "balanced_accuracy", "recall"):
-        tested = run.predictions[run.predictions["dataset"].isin(datasets)]
+    tested = run.predictions[run.predictions["dataset"].isin(datasets)]
+    if metric in ("accuracy", "balanced_accuracy", "recall") or tested.empty:
         return _from_cases(tested, by_class=metric != "accuracy")
-    # The other metrics are no sum over cases, so each fold's cases serve as one batch.
-    folds = run.scores[run.scores["selected"] & run.scores["dataset"].isin(datasets)]
-    return folds.groupby(RESULT, observed=True).agg(
-        se=(metric, "sem"), df=(metric, "count"), n=("n_test", "sum")
-    ) - [0, 1, 0]
+    groups = tested.drop_duplicates(["dataset", "case"]).set_index("case")
+    group_of = dict(list(groups.groupby("dataset", observed=True)["group"]))
+    rows = [
+        (*result, *_jackknife(list(folds), group_of[result[0]], metric))
+        for result, folds in groupby(run.fold_predictions(), attrgetter(*RESULT))
+        if result[0] in group_of
+    ]
+    return pd.DataFrame(rows, columns=[*RESULT, "se", "df", "n"]).set_index(RESULT)
+
+
+def _jackknife(
+    folds: list[FoldPrediction], group_of: pd.Series, metric: str
+) -> tuple[float, int, int]:
+    """The error of a metric that is no sum over cases, by leaving out each block of groups."""
+    cases, truth, predicted = (
+        np.concatenate([getattr(fold, part) for fold in folds])
+        for part in ("cases", "truth", "predicted")
+    )
+    given = [fold.scores for fold in folds if fold.scores is not None]
+    needs_scores = metric in ("roc_auc", "average_precision") and len(given) == len(folds)
+    scores = np.concatenate(given) if needs_scores else None
+    group, distinct = pd.factorize(group_of.loc[cases].to_numpy())
+    n = min(BLOCKS, len(distinct))
+    if n < 2:
+        return np.nan, 0, n
+    block = np.random.default_rng(0).permutation(len(distinct))[group] % n
+    values = [
+        measure(truth[kept], predicted[kept], None if scores is None else scores[kept])[metric]
+        for kept in (block != left_out for left_out in range(n))
+    ]
+    return float(np.std(values) * np.sqrt(n - 1)), n - 1, len(distinct)
 
 
 def _from_cases(tested: pd.DataFrame, by_class: bool) -> pd.DataFrame:

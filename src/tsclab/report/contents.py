@@ -12,14 +12,16 @@ from matplotlib.figure import Figure
 from tsclab.analysis.overview import Analysis
 from tsclab.report.exhibits import Exhibit, Section, Table
 from tsclab.report.plots.canvas import ALARM, STYLE
-from tsclab.report.sections import data, factors, models, record
+from tsclab.report.sections import answer, causes, data, factors, models, record
 
 _OF_RESULTS = {
+    "The answer": answer.the_answer,
     "Ranking": models.ranking,
     "Effect of the data": factors.effects_of_data,
+    "What explains the score": causes.causes,
     "Cost": models.cost,
     "Settings and errors": models.settings_and_errors,
-    "Unpaired tests": models.unpaired,
+    "Further tests": models.further_tests,
 }
 
 

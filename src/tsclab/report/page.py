@@ -2,20 +2,23 @@
 
 import base64
 import html
+import io
 from typing import Any
 
 import jinja2
 import pandas as pd
+from PIL import Image
 
 from tsclab.analysis.findings import cautions, conclusions
 from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
-from tsclab.analysis.wording import counted
+from tsclab.analysis.wording import counted, listing
 from tsclab.report.exhibits import Section, Table
 from tsclab.report.plots.palette import palette
 from tsclab.report.plots.planes import bounded
 from tsclab.report.sections.factors import surface_data
 from tsclab.report.text import capital, column_text
+from tsclab.results.run import Run
 
 MOST_ROWS, MOST_CHARACTERS = 200, 600
 
@@ -42,15 +45,30 @@ def render(
         f"ranked by {title(analysis.metric)}",
         cautions=list(cautions(analysis)),
         conclusions=list(conclusions(analysis)),
-        notes=run.notes[:MOST_ROWS],
+        notes=_notes(run),
         sections=sections,
         is_table=lambda exhibit: isinstance(exhibit, Table),
         tables={name: _table(frame, analysis) for name, frame in frames.items()},
-        images={name: base64.b64encode(png).decode() for name, png in images.items()},
+        images={name: _embedded(png) for name, png in images.items()},
         colours={model: look.colour for model, look in palette(run.models).items()},
         surfaces=surfaces,
         plotly=_plotly() if surfaces else "",
     )
+
+
+def _notes(run: Run) -> list[str]:
+    tabular = run.models.loc[run.models["flattened"].astype(bool), "model"]
+    flattened = f"Tabular models were given each series flattened into one row: {listing(tabular)}."
+    return ([flattened] if len(tabular) else []) + run.notes[:MOST_ROWS]
+
+
+def _embedded(png: bytes) -> str:
+    """The same pixels as WebP, which takes half the room, in base 64."""
+    webp = io.BytesIO()
+    Image.open(io.BytesIO(png)).convert("RGB").save(
+        webp, "webp", lossless=True, method=1, quality=10
+    )
+    return base64.b64encode(webp.getvalue()).decode()
 
 
 def _table(frame: pd.DataFrame, analysis: Analysis) -> dict[str, Any]:
@@ -77,7 +95,8 @@ def _surfaces(analysis: Analysis) -> dict[str, Any]:
     """The data of the rotatable surfaces, by the name of their figure. Plotly reads tags."""
     surfaces = {}
     for metric, plane, means in surface_data(analysis):
-        grids = {model: bounded(plane.grid(means[model])).round(4) for model in means}
+        best_first = means.mean().sort_values(ascending=False, kind="stable").index
+        grids = {model: bounded(plane.grid(means[model])).round(4) for model in best_first}
         first = next(iter(grids.values()))
         surfaces[f"surfaces_{metric}"] = {
             "titles": [html.escape(text) for text in (plane.x, plane.y, capital(title(metric)))],

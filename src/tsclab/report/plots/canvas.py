@@ -80,10 +80,13 @@ def named_rows(names: Sequence[object], label: str, row_height: float = 0.25) ->
 def legend(figure: Figure, handles: Sequence[Artist]) -> None:
     """Put a key below the figure, which grows to hold it."""
     labels = [short(handle.get_label()) for handle in handles]
-    entry_width = 0.5 + 0.068 * max(map(len, labels))
-    rows = math.ceil(len(labels) / (figure.get_figwidth() // entry_width))
-    figure.set_figheight(figure.get_figheight() + 0.1 + 0.17 * rows)
+    widths = [0.55 + 0.066 * len(label) for label in labels]  # inches
+    columns = len(labels)
+    while columns > 1 and sum(map(max, np.array_split(widths, columns))) > figure.get_figwidth():
+        columns -= 1
+    rows = math.ceil(len(labels) / columns)
     columns = math.ceil(len(labels) / rows)
+    figure.set_figheight(figure.get_figheight() + 0.1 + 0.17 * rows)
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, columnspacing=1.4)
 
 
@@ -100,15 +103,17 @@ def reference_keys(table: pd.DataFrame) -> list[Artist]:
 
 
 def log_scale(axes: Axes, values: np.ndarray) -> None:
-    """Make x logarithmic, with plain numbers for ticks."""
-    axes.set_xscale("log")
+    """If `values` span a decade or more, make x logarithmic, with plain numbers for ticks."""
     decades = np.log10(np.nanmax(values) / np.nanmin(values))
-    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1,) if decades > 2 else (1, 2, 5)))
+    if decades < 1:
+        return
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1,) if decades > 1.6 else (1, 2, 5)))
     axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
     axes.xaxis.set_minor_locator(ticker.NullLocator())
 
 
-def thinned(items: Sequence, most: int) -> list:
+def thinned(items: Sequence | np.ndarray, most: int) -> list:
     """At most `most` of `items`, evenly spaced, from the first to the last."""
     places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
     return [items[place] for place in places]
@@ -129,11 +134,12 @@ def heat(axes: Axes, grid: pd.DataFrame, inches: tuple[float, float], **options:
     label_cells(axes.xaxis, list(grid.columns), inches[0])
     label_cells(axes.yaxis, list(grid.index), inches[1])
     axes.spines[:].set_visible(False)
-    if inches[0] / grid.shape[1] > 0.3 and inches[1] / grid.shape[0] > 0.14:
+    size = min(7.5, 25 * inches[0] / grid.shape[1], 45 * inches[1] / grid.shape[0])
+    if size > 5:
         for (row, column), value in np.ndenumerate(grid.to_numpy(float)):
             if np.isfinite(value):
                 light = np.dot(mesh.to_rgba(value)[:3], [0.3, 0.59, 0.11]) > 0.5
                 style = {"ha": "center", "va": "center", "color": INK if light else "white"}
                 text = f"{value:z.2f}"
-                axes.text(column + 0.5, row + 0.5, text, style, size=6.5, in_layout=False)
+                axes.text(column + 0.5, row + 0.5, text, style, size=size, in_layout=False)
     return mesh

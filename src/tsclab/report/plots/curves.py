@@ -26,38 +26,47 @@ MOST_LEVELS = 40
 
 def along_factor(curves: Curves, metric: str, looks: Palette) -> Figure:
     """Curves over a numeric factor, or a row of dots for each level of another."""
+    if curves.numeric:
+        return lines([curves], metric, looks)
     levels = thinned(curves.levels, MOST_LEVELS)
     points = curves.points[curves.points["level"].isin(levels)]
-    if curves.numeric:
-        figure = _lines(points, curves.factor, metric, looks)
-    else:
-        figure = _dots(points, levels, curves.factor, metric, looks)
-    models = keys(looks, points["model"], "line" if curves.numeric else "point")
-    legend(figure, [*models, *reference_keys(points)])
+    figure = _dots(points, levels, curves.factor, metric, looks)
+    legend(figure, [*keys(looks, points["model"], "point"), *reference_keys(points)])
     return figure
 
 
-def _lines(points: pd.DataFrame, factor: str, metric: str, looks: Palette) -> Figure:
-    sweeps = points.groupby("panel", sort=False)
-    height = 3 if len(sweeps) == 1 else 2.3
-    figure, grid = panels(len(sweeps), 2 if len(sweeps) == 4 else 3, height, xlabel=short(factor))
-    for axes, (name, sweep) in zip(grid, sweeps, strict=True):
-        levels = np.unique(sweep["level"])
+def lines(every: list[Curves], metric: str, looks: Palette) -> Figure:
+    """Each panel of each of the curves, on one scale, with bands for the intervals."""
+    sweeps = [
+        (
+            curves.factor,
+            name,
+            sweep[sweep["level"].isin(thinned(np.unique(sweep["level"]), MOST_LEVELS))],
+        )
+        for curves in every
+        for name, sweep in curves.points.groupby("panel", sort=False)
+    ]
+    figure, grid = panels(len(sweeps), 2 if len(sweeps) == 4 else 3, 3 if len(sweeps) == 1 else 2.3)
+    for axes, (factor, name, sweep) in zip(grid, sweeps, strict=True):
+        levels, opacity = np.unique(sweep["level"]), min(0.14, 0.8 / len(looks))
         for model, own in sweep.groupby("model", sort=False, observed=True):
             curve, look = own.set_index("level").reindex(levels), looks[model]
             band = curve["low"], curve["high"]
-            axes.fill_between(levels, *band, color=look.colour, alpha=0.13, linewidth=0)
+            axes.fill_between(levels, *band, color=look.colour, alpha=opacity, linewidth=0)
             axes.plot(levels, curve["value"], **look.line)
         for reference, style in REFERENCES.items():
             axes.plot(levels, sweep.groupby("level")[reference].first(), **style)
         _scale_levels(axes, levels)
         axes.set_title("\n".join(short(part, 32) for part in name.split(", ")))
+        axes.set_xlabel(short(factor))
         axes.grid(axis="y")
         if axes is not grid[0]:
             axes.sharey(grid[0])
         if (place := axes.get_subplotspec()) and place.is_first_col():
             axes.set_ylabel(axis_title(metric))
     grid[0].autoscale(axis="y")
+    points = pd.concat([curves.points for curves in every])
+    legend(figure, [*keys(looks, points["model"]), *reference_keys(points)])
     return figure
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -31,11 +32,15 @@ def boxes(rows: pd.DataFrame, comparison: Comparison, looks: Palette) -> Figure:
         quartiles = np.quantile(own, [0, 0.25, 0.5, 0.75, 1])
         axes.plot(quartiles[[0, 4]], [y, y], color=INK, linewidth=0.6, marker="|", zorder=1)
         width = quartiles[3] - quartiles[1]
-        axes.barh(y, width, 0.6, quartiles[1], edgecolor=INK, linewidth=0.6, **look.area)
+        tint = {"facecolor": 0.3 + 0.7 * np.array(to_rgb(look.colour))}  # the dots show through
+        axes.barh(y, width, 0.6, quartiles[1], edgecolor=INK, linewidth=0.6, **look.area | tint)
         axes.plot(quartiles[[2, 2]], [y - 0.3, y + 0.3], color=INK, solid_capstyle="butt")
         if len(own) <= MOST_DOTS:
+            size = 6 if len(own) < 30 else 3.5
             jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(own))
-            axes.plot(own, y + jitter, ".", color=INK, alpha=0.45, markersize=3, markeredgewidth=0)
+            axes.plot(
+                own, y + jitter, ".", color=INK, alpha=0.5, markersize=size, markeredgewidth=0
+            )
     axes.use_sticky_edges = False
     if measure in COSTS:
         log_scale(axes, values.to_numpy())

@@ -66,6 +66,7 @@ def surfaces(plane: Plane, means: pd.DataFrame, metric: str) -> Figure:
     figure, grid = panels(means.shape[1], columns, 7.2 / columns, projection="3d")
     floor = -1 if metric in SIGNED and means.min(axis=None) < -0.2 else 0
     overall = plane.grid(means.mean(axis=1))
+    slopes = [overall.diff(axis=axis).mean(axis=None) for axis in (1, 0)]
     axes: Any
     for axes, model in zip(grid, means, strict=True):
         heights = bounded(plane.grid(means[model]))
@@ -81,12 +82,13 @@ def surfaces(plane: Plane, means: pd.DataFrame, metric: str) -> Figure:
         for axis, name in ((axes.xaxis, plane.x), (axes.yaxis, plane.y)):
             axis.set_major_locator(ticker.MaxNLocator(3, steps=[1, 2, 5, 10]))
             axis.set_label_text(short(name, 16), size=7)
-        axes.zaxis.set_label_text(axis_title(metric), size=7)
+        axes.zaxis.set_rotate_label(False)
+        axes.zaxis.set_label_text(axis_title(metric), size=7, rotation=90)
         for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
             axis.labelpad = -7
             axis.set_pane_color("white")
-        for axis, edges in ((axes.xaxis, overall.mean()), (axes.yaxis, overall.mean(axis=1))):
-            axis.set_inverted(edges.iloc[0] < edges.iloc[-1])
+        axes.xaxis.set_inverted(slopes[0] > 0)
+        axes.yaxis.set_inverted(slopes[1] > 0)
         axes.set_in_layout(False)
     figure.set_layout_engine(None)
     margin = 0.3 / figure.get_figheight()

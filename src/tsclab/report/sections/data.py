@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
+import pandas as pd
+
 from tsclab.analysis.overview import Analysis
 from tsclab.data.recipe import GENERATORS, Recipe
 from tsclab.report.exhibits import Chart, Exhibit, Table
@@ -18,7 +20,7 @@ def data(analysis: Analysis) -> Iterator[Exhibit]:
     built_in = run.datasets[run.datasets["generated"] & run.datasets["source"].isin(GENERATORS)]
     by_source = built_in.groupby("source", sort=False)
     richest = built_in[built_in["n_classes"] == by_source["n_classes"].transform("max")]
-    names = richest.groupby("source", sort=False)["dataset"].first()
+    names = richest.groupby("source", sort=False)["dataset"].agg(_middle)
     recipes = [
         Recipe.build(source, run.recipes[d], run.study["seed"]) for source, d in names.items()
     ]
@@ -31,3 +33,7 @@ def data(analysis: Analysis) -> Iterator[Exhibit]:
             yield Chart("noisy_example", "What the models see", caption, draw)
     caption = "Chance is the largest class's share. The ceiling is the best possible accuracy."
     yield Table("datasets", "Datasets", caption, run.datasets.copy, folded=True)
+
+
+def _middle(names: pd.Series) -> str:
+    return names.iloc[(len(names) - 1) // 2]

@@ -8,6 +8,7 @@ import pandas as pd
 from tsclab.analysis import planes
 from tsclab.analysis.curves import Curves, breaking_points
 from tsclab.analysis.curves import curves as curves_along
+from tsclab.analysis.effects import curve_crossings
 from tsclab.analysis.levels import level_means, shared_levels
 from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
@@ -17,14 +18,15 @@ from tsclab.report.exhibits import Chart, Exhibit, Table
 from tsclab.report.plots import planes as plots
 from tsclab.report.plots.curves import MOST_LEVELS, along_factor
 from tsclab.report.plots.palette import palette
+from tsclab.report.sections.answer import only_stress
 from tsclab.report.sections.models import interval_note
 from tsclab.report.text import capital
-
-MOST_SURFACES = 20
 
 
 def effects_of_data(analysis: Analysis) -> Iterator[Exhibit]:
     """Curves and tables for each factor, then maps over two at once."""
+    if only_stress(analysis):
+        return
     every = [curves_along(analysis, factor) for factor in analysis.factors]
     every = [curves for curves in every if len(curves.points)]
     for curves in every:
@@ -40,6 +42,18 @@ def effects_of_data(analysis: Analysis) -> Iterator[Exhibit]:
             lambda: pd.concat([breaking_points(curves, analysis.learners) for curves in numeric]),
             folded=True,
         )
+    crossings = [curve_crossings(curves, analysis.learners) for curves in numeric]
+    if any(map(len, crossings)):
+        caption = (
+            "One model is significantly ahead at the low level, and the other at the high one. "
+            "The level between them is interpolated."
+        )
+        yield Table(
+            "crossings",
+            "Where two models change places",
+            caption,
+            pd.concat(filter(len, crossings)).copy,
+        )
     found = planes.planes(analysis)
     yield from _heatmap(analysis, [plane for plane in found if plane.y])
     if found and len(analysis.models) > 1:
@@ -48,8 +62,8 @@ def effects_of_data(analysis: Analysis) -> Iterator[Exhibit]:
         yield Chart(
             f"surfaces_{metric}",
             f"{capital(title(metric))} over {plane.x} and {plane.y}",
-            _notes([plane]),
-            partial(plots.surfaces, plane, means.iloc[:, :MOST_SURFACES], metric),
+            f"Each dot is a model's mean under one condition. {_notes([plane])}",
+            partial(plots.surfaces, plane, means, metric),
         )
 
 
@@ -106,7 +120,8 @@ def _winners(analysis: Analysis, found: list[Plane]) -> Iterator[Exhibit]:
     yield Chart(
         "winners",
         "Which model wins where",
-        f"A striped cell is a tie, with the best mean on the left. {rule} {_notes(list(tables))}",
+        f"A striped cell is a tie, with the best mean on the left. {rule} "
+        f"A model that lacks a result does not compete there. {_notes(list(tables))}",
         partial(plots.winners_map, tables, palette(analysis.run.models)),
     )
     named = [t.rename(columns={"x": plane.x, "y": plane.y}) for plane, t in tables.items()]

@@ -38,6 +38,8 @@ def ranking(analysis: Analysis) -> Iterator[Exhibit]:
     comparison, metric = analysis.comparison, title(analysis.metric)
     looks = palette(analysis.run.models)
     over = f"Means over {counted(len(comparison.datasets), 'dataset')}."
+    if len(analysis.stressed):
+        over += " The corrupted copies of a file are left out."
     if len(comparison.scores) < len(comparison.datasets):
         over += " Datasets made from one file hold the same cases, and count as one in any test."
     verdict = (
@@ -134,8 +136,8 @@ def settings_and_errors(analysis: Analysis) -> Iterator[Exhibit]:
     yield Table("confusion", "Answers by true class", caption, table, folded=True)
 
 
-def unpaired(analysis: Analysis) -> Iterator[Exhibit]:
-    """The tests of the published study."""
+def further_tests(analysis: Analysis) -> Iterator[Exhibit]:
+    """Tests of all models at once, and those of the published study."""
     comparison = analysis.comparison
     if comparison.testable:
         caption = "Friedman's test is paired. That of Kruskal and Wallis is not."

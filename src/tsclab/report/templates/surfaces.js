@@ -1,3 +1,5 @@
+const axis = (text, levels) => ({ title: { text }, tickvals: levels.length < 8 ? levels : undefined });
+
 // One scene per metric, redrawn for the chosen model: browsers allow few WebGL contexts.
 for (const box of document.querySelectorAll(".rotatable")) {
   const { titles, x, y, z } = surfaces[box.dataset.surface];
@@ -7,8 +9,8 @@ for (const box of document.querySelectorAll(".rotatable")) {
     margin: { l: 0, r: 0, t: 0, b: 0 },
     uirevision: "keep the camera",
     scene: {
-      xaxis: { title: { text: titles[0] } },
-      yaxis: { title: { text: titles[1] } },
+      xaxis: axis(titles[0], x),
+      yaxis: axis(titles[1], y),
       zaxis: { title: { text: titles[2] }, range: [floor, 1.01] },
       aspectratio: { x: 1, y: 1, z: 0.7 },
       camera: { eye: { x: 1.3, y: 1.4, z: 0.6 }, center: { x: 0, y: 0, z: -0.15 } },
