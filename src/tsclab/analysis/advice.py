@@ -113,8 +113,8 @@ def _noise(found: Evidence, best: str) -> Iterator[str]:
     for place, breaks in places.items():
         if best in breaks.index:
             yield (
-                f"With noise added to {place}, {best} keeps half of its lead over chance until "
-                f"the noise is {_level(breaks.loc[best])} times the data's standard deviation."
+                f"With noise added to {place}, {best} keeps half of its lead over chance up to a "
+                f"level of {_level(breaks.loc[best])}, in units of the data's standard deviation."
             )
 
 
@@ -154,13 +154,11 @@ def _interval(row: pd.Series) -> str:
 
 def _level(row: pd.Series) -> str:
     """A breaking point. What lies beyond the last level tried is only known to be above it."""
-    value, low, high = (
-        f"over {row['to']:g}" if pd.isna(row[edge]) else f"{row[edge]:.2f}"
-        for edge in ("value", "low", "high")
-    )
+    value = f"over {row['to']:g}" if pd.isna(row["value"]) else f"{row['value']:.2g}"
     if pd.isna(row["low"]):
         return value
-    return f"{value} (at least {low})" if pd.isna(row["high"]) else f"{value} ({low} to {high})"
+    upper = "or more" if pd.isna(row["high"]) else f"to {row['high']:g}"
+    return f"{value} ({row['low']:g} {upper})"
 
 
 def _seconds(seconds: float) -> str:

@@ -84,7 +84,7 @@ class StressTest:
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
-        defaults = Corruptions().model_dump()
+        defaults = {name: field.default for name, field in Corruptions.model_fields.items()}
         recipes = {name: defaults | analysis.run.recipes[name] for name in analysis.design.index}
         self.levels = pd.DataFrame(recipes.values(), list(recipes), list(defaults))
         self.changed = self.levels[STRESSES].ne([defaults[name] for name in STRESSES])
@@ -109,8 +109,9 @@ def _evidence(test: StressTest) -> Evidence:
     models = _clean_scores(test)
     chance = max(chance, models["chance"].max())
     learners = [model for model in models.index if model not in analysis.guessers]
-    p = holm(np.array([above_chance_p(hits[model], chance) for model in learners]))
-    able = [model for model, adjusted in zip(learners, p, strict=True) if adjusted < ALPHA / 2]
+    is_crossed = analysis.run.datasets["n_folds"].max() > 1
+    p = holm(np.array([above_chance_p(hits[model], chance, is_crossed) for model in learners]))
+    able = [model for model, adjusted in zip(learners, p, strict=True) if adjusted < ALPHA]
     # The best is known only afterwards, so any pair of models might have been compared.
     n_pairs = max(len(learners) * (len(learners) - 1) // 2, 1)
     behind = {
@@ -145,14 +146,23 @@ def _clean_scores(test: StressTest) -> pd.DataFrame:
 
 
 def _tolerance(test: StressTest, noise_on: str, models: list[str]) -> pd.DataFrame:
-    """The noise at which each model has lost half of its lead, and the most that was tried."""
+    """The noise at which each model has lost half of its lead, and the most that was tried.
+
+    The value is interpolated. The curve's shape between levels is unknown, so the interval
+    reaches out to levels that were tried.
+    """
     noisy = test.sweep("added_noise")
     datasets = test.clean.union(noisy.index[noisy["noise_on"] == noise_on])
     levels = test.levels.loc[datasets, "added_noise"].astype(float)
     points = test.analysis.at(pd.DataFrame({"panel": "", "level": levels}))
     along = Curves("added_noise", sorted(set(levels)), points, "")
     breaks = breaking_points(along, models).set_index("model").rename(columns={"level": "value"})
-    return breaks[(breaks["outcome"] != "no lead") & (breaks["to"] > breaks["from"])]
+    breaks = breaks[(breaks["outcome"] != "no lead") & (breaks["to"] > breaks["from"])]
+    tried = points.set_index("model")["level"]
+    return breaks.assign(
+        low=[tried[m][tried[m] <= low].max() for m, low in breaks["low"].items()],
+        high=[tried[m][tried[m] >= high].min() for m, high in breaks["high"].items()],
+    )
 
 
 def _gain(test: StressTest, hits: dict[str, pd.DataFrame]) -> tuple[float, pd.DataFrame]:

@@ -39,15 +39,19 @@ def best_guess(cases: pd.DataFrame) -> float:
     return float(cases.groupby("truth", observed=True)["weight"].sum().max())
 
 
-def above_chance_p(cases: pd.DataFrame, chance: float) -> float:
+def above_chance_p(cases: pd.DataFrame, chance: float, cross_validated: bool) -> float:
     """The one-sided binomial p of a score this high from a model that scores `chance`.
 
     A guess may be the same for a whole group, so cases count for less as far as their groups
-    share a label, and as far as they share their hits.
+    share a label, and as far as they share their hits. In cross-validation each fold also trains
+    the others, which up to doubles the variance of scores near chance. The allowance for that
+    fades towards a perfect score.
     """
     classes = pd.get_dummies(cases["truth"], dtype=float)
     n = min(_effective_cases(cases, classes), _effective_cases(cases, cases[["hit"]]))
     score = min(float(cases["weight"] @ cases["hit"]), 1)
+    if cross_validated and score > chance:
+        n /= 1 + (1 - score) / (1 - chance)
     return float(special.betainc(n * score, n * (1 - score) + 1, chance)) if score else 1.0
 
 

@@ -40,7 +40,7 @@ def parse_row(cells: Sequence[str], line: int) -> np.ndarray:
     except ValueError:
         values, is_bad = parse_numbers(pd.Series(cells), ".")
     if is_bad.any():
-        raise not_a_number(f"Line {line}", cells[is_bad.argmax()], ".")
+        raise not_a_number(f"Line {line}", cells[int(is_bad.argmax())], ".")
     return values
 
 

@@ -68,9 +68,9 @@ def find_roles(table: Table, options: Options) -> Roles:
             f"Name the one with the classes with --label: {listing(columns)}."
         )
     split = next((column for column in columns if _is_split(table, column)), None)
-    taken = {split, *(column for chosen in found.values() for column in chosen)}
+    taken = {column for chosen in found.values() for column in chosen}
     time, group = (next(iter(found[role]), None) for role in ("time", "group"))
-    rest = [column for column in columns if column not in taken]
+    rest = [column for column in columns if column not in taken and column != split]
     return Roles(found["label"][0], found["id"], time, group, split, rest)
 
 

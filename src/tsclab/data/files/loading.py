@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ from tsclab.data.files.ts import read_ts
 from tsclab.data.files.workbook import read_workbook
 from tsclab.errors import InputError, unknown
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 
 BUNDLED = (
     "ACSF1",

@@ -34,7 +34,8 @@ def read_ts(path: Path) -> Cases:
                 "It is unlabelled: classification needs '@classLabel true', "
                 "and a label after the last colon of each line."
             )
-        X, labels, notes = [], {}, []
+        X, labels = [], {}
+        notes: list[str] = []
         for number, line in lines:
             if line[0] in "#%":
                 continue

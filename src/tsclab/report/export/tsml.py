@@ -40,7 +40,7 @@ def _result(fold: FoldPrediction, model: str, dataset: str) -> str:
     accuracy = float(np.mean(fold.truth == fold.predicted))
     fit, predict = (1000 * float(seconds) for seconds in (fold.fit_seconds, fold.predict_seconds))
     cases = zip(fold.truth.tolist(), fold.predicted.tolist(), probabilities.tolist(), strict=True)
-    rows = [
+    rows: list[list[object]] = [
         [dataset, model, "TEST", fold.fold, "MILLISECONDS", comment],
         [" ".join(fold.setting.split()) or "default"],
         [accuracy, fit, predict, UNKNOWN, UNKNOWN, len(fold.classes), "N/A", UNKNOWN, UNKNOWN],
