@@ -140,6 +140,7 @@ def test_a_column_that_restates_the_label_is_neither_group_nor_channel(read):
 
 def test_trials_that_start_again_for_each_subject_are_separate_cases(read):
     rows = long(subject=np.repeat(["ann", "bob", "cy"], 4), id=np.tile(range(4), 3))
+    assert_array_equal(read(rows.assign(time=range(132)), group="none").X, X)
     for data in (read(rows), read(rows, id="subject,id")):
         assert_array_equal(data.X, X)
         assert_array_equal(data.groups, np.repeat(["ann", "bob", "cy"], 4))
@@ -152,6 +153,7 @@ def test_trials_that_start_again_for_each_subject_are_separate_cases(read):
         (long().assign(target=1), "--label", {"label": "label"}),
         (long().rename(columns={"id": "take"}), "--id", {"id": "take"}),
         (long().rename(columns={"time": "tick"}), "--time", {"time": "tick"}),
+        (long(trial=range(12)).assign(id=range(132)), "--id", {"id": "trial"}),
         (long().drop(columns="time"), "--time none", {"id": "id", "time": "none"}),
         (long(rig=SUBJECTS, site=SUBJECTS[::-1]), "--group", {"group": "rig"}),
         (
@@ -214,3 +216,12 @@ def test_a_test_table_is_appended_with_its_channels_matched_by_name():
 
 def test_a_dataframe_may_keep_its_id_and_time_in_the_index():
     assert_array_equal(load(long().set_index(["id", "time"])).X, X)
+
+
+def test_a_cell_may_hold_a_whole_channel(tmp_path):
+    pd.DataFrame({"x": list(X[:, 0]), "y": list(X[:, 1]), "label": Y}).to_parquet(
+        tmp_path / "p.parquet"
+    )
+    assert_array_equal(load(tmp_path / "p.parquet").X, X)
+    with pytest.raises(InputError, match="one channel"):
+        load(pd.DataFrame({"x": list(X), "label": Y}))

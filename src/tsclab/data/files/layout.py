@@ -66,12 +66,14 @@ def read_table(table: Table, options: Options) -> Cases:
 
 
 def _is_long(table: Table, roles: Roles, options: Options, grid: Grid) -> bool:
-    if not roles.ids:
-        if roles.time and options.id is None and (options.time or not suggests_time(grid)):
-            raise _which_layout(table)
-        return False
-    if not table.frame.duplicated(roles.ids).any():
-        return False
+    if not roles.ids or not table.frame.duplicated(roles.ids).any():
+        if roles.time is None or options.id is not None:
+            return False
+        if suggests_time(grid) and (roles.ids or options.time is None):
+            return False
+        if roles.ids and table.frame[roles.time].nunique() == 1:  # series of one point
+            return True
+        raise _which_layout(table)
     if roles.time:
         return options.time is not None or not names_time(grid)
     if options.id is not None and options.time is not None:
@@ -114,8 +116,10 @@ def _identify_cases(table: Table, roles: Roles) -> tuple[Roles, CaseRows]:
     """Where ids start again for each subject, the subject is part of the id."""
     named = (column for column in roles.rest if has_usual_name(column, "group"))
     subject = roles.group or next(named, None)
-    if subject and roles.time and table.frame.duplicated([*roles.ids, roles.time]).any():
-        roles = replace(roles, ids=[subject, *roles.ids])
+    rows = CaseRows.by(table, roles.ids)
+    if subject is None or 4 * len(rows.changes(table.frame[subject])) < len(table.frame):
+        return roles, rows  # a few changes are slips, to be refused
+    roles = replace(roles, ids=[subject, *roles.ids])
     return roles, CaseRows.by(table, roles.ids)
 
 

@@ -88,6 +88,8 @@ def load(
     InputError
         If the source cannot be read, is too large, or could be read in more than one way.
     """
+    if not isinstance(source, Source) or not isinstance(test, Source | None):
+        raise InputError("Give a path, a name or a DataFrame. For arrays, use from_arrays(X, y).")
     given = (None if value is None else str(value) for value in (label, group, id, time, sheet))
     options = Options(*given)
     name = "data" if isinstance(source, pd.DataFrame) else Path(source).stem

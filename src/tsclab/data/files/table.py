@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tsclab.data.files.cases import as_names
+from tsclab.data.files.cases import as_names, stack_channels
 from tsclab.data.files.cells import GAPS, listing, not_a_number, parse_numbers, tidy
 from tsclab.data.files.options import check_values
 from tsclab.errors import InputError
@@ -49,10 +49,13 @@ class Table:
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> "Table":
-        """A user's DataFrame. Named levels of its index count as columns."""
+        """A user's DataFrame. Named index levels count as columns; a cell may hold a series."""
         levels = [name for name in frame.index.names if name is not None and name not in frame]
         frame = frame.reset_index(levels) if levels else frame
-        return cls.of(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)))
+        frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+        is_nested = frame[:1].map(pd.api.types.is_list_like).any().to_numpy(bool)
+        spread = [_spread(cells) for _, cells in frame.loc[:, is_nested].items()]
+        return cls.of(pd.concat([frame.loc[:, ~is_nested], *spread], axis=1))
 
     def place(self, row: int) -> str:
         """The row at a position, as a message names it."""
@@ -92,3 +95,14 @@ class Table:
             place = f"{self.place(row)}, column {columns[column]!r}"
             raise not_a_number(place, part.iloc[row, column], self.decimal)
         return values
+
+
+def _spread(cells: pd.Series) -> pd.DataFrame:
+    """A column with a series in each cell, as a column per time point."""
+    try:
+        values = stack_channels([np.array(cell, dtype=float, ndmin=1) for cell in cells])
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Each cell of {cells.name!r} must hold one channel of numbers: {error}"
+        ) from error
+    return pd.DataFrame(values, cells.index).add_prefix(f"{cells.name}_t")
