@@ -68,6 +68,10 @@ def test_shared_equals_unshared(name, channels):
 
 @parametrize_with_checks([getattr(tsclab.models, name) for name in tsclab.models.__all__])
 def test_aeons_estimator_checks(check):
+    if check.func.__name__ == "check_classifier_against_expected_results":
+        name = check.keywords["estimator_class"].__name__
+        if name in {"RocketClassifier", "WEASEL", "Catch22Classifier", "TSFreshClassifier"}:
+            pytest.skip("aeon looks up its own class's stored output by name: see docs/models.md")
     check()
 
 

@@ -12,6 +12,9 @@ Result = TypeVar("Result")
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 """Compile a function: cached on disk, free of the GIL, with no checks for division by zero."""
 
+inlined = njit(forceinline=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True)
+"""Compile a part of a kernel into its caller, so that its values stay in registers."""
+
 
 def thread_map(
     function: Callable[[Item], Result], items: Iterable[Item], n_threads: int

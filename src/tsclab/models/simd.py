@@ -19,6 +19,8 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.polynomial import Chebyshev, Polynomial
 
+from tsclab.models.kernels import inlined
+
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8
 """One register's worth on x86, so that a block of sums fits in the registers."""
@@ -31,9 +33,6 @@ Block = tuple[Vector, ...]
 
 vector_kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 """Compile a kernel that allocates nothing, and so need not count references to its arrays."""
-
-inlined = njit(forceinline=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True)
-"""Compile a part of a kernel into its caller, so that vectors stay in registers."""
 
 
 def aligned_zeros(*shape: int) -> np.ndarray:

@@ -3,18 +3,18 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from math import sqrt
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-import psutil
 from pydantic import Field
 
 from tsclab.data.factors import Factors
 from tsclab.data.noise import Noise, NoiseType
 from tsclab.errors import InputError
 from tsclab.hashing import seeded
+from tsclab.machine import GB, usable_memory
 
 BLOCK = 2**18
 """Signals are made this many values at a time, so that their temporaries stay small."""
@@ -101,11 +101,11 @@ class Generator(Factors):
                 f"channels = {self.channels}."
             )
         gib = self.cases * self.channels * self.length * 8 / 2**30
-        if 2 * gib > _memory_gib():
+        if 2 * gib > usable_memory() / GB:
             raise InputError(
                 f"cases = {self.cases}, channels = {self.channels} and length = {self.length} make "
                 f"{gib:,.1f} GiB of series. The limit is half of this machine's memory, "
-                f"{_memory_gib() / 2:,.1f} GiB."
+                f"{usable_memory() / GB / 2:,.1f} GiB."
             )
         if min(self.class_counts) == 0:
             raise InputError(
@@ -205,8 +205,3 @@ def distinct(names: Sequence[str]) -> Sequence[str]:
         return names
     uses = Counter(names)
     return [f"{name}_{k}" if uses[name] > 1 else name for k, name in enumerate(names, start=1)]
-
-
-@cache
-def _memory_gib() -> float:
-    return psutil.virtual_memory().total / 2**30

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from tsclab.models.cnn.network import POOL, TAPS, Convolution, Dense, Network
+from tsclab.models.kernels import inlined
 from tsclab.models.simd import (
     LANES,
     Block,
@@ -17,7 +18,6 @@ from tsclab.models.simd import (
     broadcast,
     correlate,
     fma,
-    inlined,
     load,
     load_rows,
     sigmoid,

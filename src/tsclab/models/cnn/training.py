@@ -6,12 +6,12 @@ import numpy as np
 
 from tsclab.models.cnn.layers import NEGLIGIBLE, backward, flush, forward
 from tsclab.models.cnn.network import Network
+from tsclab.models.kernels import inlined
 from tsclab.models.simd import (
     LANES,
     aligned_zeros,
     broadcast,
     fma,
-    inlined,
     load,
     load_rows,
     sqrt,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from tsclab.models.kernels import thread_map
+from tsclab.models.kernels import inlined, thread_map
 from tsclab.models.simd import (
     LANES,
     Block,
@@ -17,7 +17,6 @@ from tsclab.models.simd import (
     aligned_zeros,
     broadcast,
     correlate,
-    inlined,
     load_rows,
     store,
     vector_kernel,

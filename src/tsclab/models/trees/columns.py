@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tsclab.models.kernels import kernel
-from tsclab.models.simd import inlined
+from tsclab.models.kernels import inlined, kernel
 
 FLOAT32_MAX = float(np.finfo(np.float32).max)
 TOLERANCE = np.float32(1e-7)  # values this close are never split, as in scikit-learn

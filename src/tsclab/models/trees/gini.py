@@ -11,8 +11,7 @@ import numpy as np
 from numba import uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from tsclab.models.kernels import kernel
-from tsclab.models.simd import inlined
+from tsclab.models.kernels import inlined, kernel
 from tsclab.models.trees.columns import are_apart
 from tsclab.models.trees.nodes import CONSTANT, Node, Sample
 

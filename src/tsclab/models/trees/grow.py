@@ -7,8 +7,7 @@ seed gives its tree.
 import numpy as np
 from numba import uint64
 
-from tsclab.models.kernels import kernel
-from tsclab.models.simd import inlined
+from tsclab.models.kernels import inlined, kernel
 from tsclab.models.trees.entropy import (
     EntropySearch,
     deal_columns,

@@ -7,8 +7,7 @@ Running sums give each statistic in constant time. They are held for one case at
 import numpy as np
 from numba import uint64
 
-from tsclab.models.kernels import kernel
-from tsclab.models.simd import inlined
+from tsclab.models.kernels import inlined, kernel
 from tsclab.models.trees.grow import SEED_LIMIT
 
 N_STATISTICS = 3
