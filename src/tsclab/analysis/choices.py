@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from tsclab.analysis.levels import among
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.uncertainty import RESULT
 from tsclab.results.run import Run
@@ -37,7 +38,7 @@ def chosen_settings(analysis: Analysis) -> pd.DataFrame:
 
 def confusable_datasets(run: Run) -> pd.DataFrame:
     """Datasets with the same classes: the most that one source has. Of a file, the first only."""
-    datasets = run.datasets[run.datasets["dataset"].isin(run.summary["dataset"])]
+    datasets = run.datasets[among(run.datasets["dataset"], run.summary["dataset"])]
     first = datasets.loc[datasets["n_classes"].idxmax()]
     alike = datasets["source"].eq(first["source"]) & datasets["n_classes"].eq(first["n_classes"])
     return datasets[alike] if first["generated"] else datasets[alike].head(1)
@@ -45,7 +46,7 @@ def confusable_datasets(run: Run) -> pd.DataFrame:
 
 def confusions(run: Run) -> pd.DataFrame:
     """Over `confusable_datasets`: the cases of each true class that got each answer."""
-    tested = run.predictions[run.predictions["dataset"].isin(confusable_datasets(run)["dataset"])]
+    tested = run.predictions[among(run.predictions["dataset"], confusable_datasets(run)["dataset"])]
     counts = tested.groupby(["model", "truth", "predicted"], observed=True).size()
     shares = counts / counts.groupby(level=["model", "truth"], observed=True).transform("sum")
     return pd.DataFrame({"cases": counts, "share": shares}).reset_index()

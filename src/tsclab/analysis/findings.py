@@ -45,7 +45,7 @@ def cautions(analysis: Analysis) -> Iterator[str]:
     if analysis.shared_noise:
         yield SHARED_NOISE
     if _selects_on_test(analysis):
-        yield "Settings were chosen on the test folds, which inflates scores, more for larger grids."
+        yield "Settings were chosen on the test folds, which inflates the scores."
     if run.summary.empty:
         yield "No model has finished a dataset, so there is nothing to compare."
     elif len(run.missing):

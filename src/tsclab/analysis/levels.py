@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from tsclab.analysis.wording import counted, level_text, listing
@@ -27,6 +28,11 @@ def ordered(levels: pd.Series) -> list:
     """The distinct levels: numbers ascending, and text as it first appears."""
     distinct = list(levels.dropna().unique())
     return sorted(distinct) if is_numeric(levels) else distinct
+
+
+def among(names: pd.Series | pd.Index, allowed: pd.Series | pd.Index) -> np.ndarray:
+    """As `isin`, which on text takes a Python call for each of `allowed`."""
+    return pd.Index(allowed).unique().get_indexer(names) >= 0
 
 
 def combination(frame: pd.DataFrame, factors: list[str]) -> pd.Series:

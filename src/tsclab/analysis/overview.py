@@ -7,7 +7,7 @@ import pandas as pd
 
 from tsclab.analysis.comparison import Comparison
 from tsclab.analysis.leaks import leaks
-from tsclab.analysis.levels import combination
+from tsclab.analysis.levels import among, combination
 from tsclab.analysis.measures import COSTS, chance_level, chosen_metric
 from tsclab.analysis.uncertainty import RESULT, case_errors, estimate
 from tsclab.data.corruptions import Corruptions
@@ -53,7 +53,7 @@ class Analysis:
     def design(self) -> pd.DataFrame:
         """The factors of the datasets that have a score, indexed by dataset."""
         design = self._datasets[self.run.factors].infer_objects()
-        return design[design.index.isin(self.scored["dataset"])]
+        return design[among(design.index, self.scored["dataset"])]
 
     @cached_property
     def factors(self) -> list[str]:
@@ -88,7 +88,7 @@ class Analysis:
     def compare(self, measure: str) -> Comparison:
         """The models compared by any metric or cost."""
         summary = self.run.summary
-        rows = summary[~summary["dataset"].isin(self.stressed)]
+        rows = summary[~among(summary["dataset"], self.stressed)]
         return Comparison.of(rows, measure, ["dataset"], self._roles["unit"])
 
     @cached_property
@@ -112,7 +112,7 @@ class Analysis:
         """The rows of the summary behind a comparison."""
         rows = self.run.summary
         return rows[
-            rows["dataset"].isin(comparison.datasets) & rows["model"].isin(comparison.models)
+            among(rows["dataset"], comparison.datasets) & rows["model"].isin(comparison.models)
         ]
 
     @cached_property

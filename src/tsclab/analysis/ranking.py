@@ -3,6 +3,7 @@
 import pandas as pd
 
 from tsclab.analysis.letters import letters
+from tsclab.analysis.levels import among
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.uncertainty import estimate
 from tsclab.results.run import Run
@@ -31,7 +32,7 @@ def ranking(run: Run, metric: str | None = None) -> pd.DataFrame:
 def ranking_table(analysis: Analysis) -> pd.DataFrame:
     """`ranking`, from an analysis that is already at hand."""
     comparison, results = analysis.comparison, analysis.results
-    results = results[results["dataset"].isin(comparison.datasets)]
+    results = results[among(results["dataset"], comparison.datasets)]
     means = estimate(results, ["model"], analysis.metric, per="unit").set_index("model")
     means = means.loc[comparison.models]
     table = means[["value", "low", "high"]].rename(columns={"value": analysis.metric})
@@ -43,7 +44,7 @@ def ranking_table(analysis: Analysis) -> pd.DataFrame:
     table["fit_seconds"] = analysis.means["fit_seconds"]
     unranked = [model for model in analysis.run.models["model"] if model not in table.index]
     table = table.reindex([*comparison.models, *unranked])
-    eligible = analysis.scored[~analysis.scored["dataset"].isin(analysis.stressed)]
+    eligible = analysis.scored[~among(analysis.scored["dataset"], analysis.stressed)]
     table["datasets"] = eligible["model"].value_counts().reindex(table.index, fill_value=0)
     if analysis.shared_noise:
         table["shared_noise"] = True

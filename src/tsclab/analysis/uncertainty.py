@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from tsclab.analysis.levels import among
 from tsclab.analysis.measures import SIGNED
 from tsclab.analysis.significance import ALPHA
 from tsclab.evaluation.metrics import measure
@@ -22,7 +23,7 @@ BLOCKS = 20
 
 def case_errors(run: Run, datasets: pd.Index, metric: str) -> pd.DataFrame:
     """For each result on `datasets`: ``se``, its degrees of freedom ``df``, and ``n`` cases."""
-    tested = run.predictions[run.predictions["dataset"].isin(datasets)]
+    tested = run.predictions[among(run.predictions["dataset"], datasets)]
     if metric in ("accuracy", "balanced_accuracy", "recall") or tested.empty:
         return _from_cases(tested, by_class=metric != "accuracy")
     groups = tested.drop_duplicates(["dataset", "case"]).set_index("case")

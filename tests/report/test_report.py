@@ -1,0 +1,151 @@
+import itertools
+import shutil
+
+import pandas as pd
+import pytest
+from fake_runs import fading, fake_run, grid
+from matplotlib.text import Text
+
+from tsclab.analysis.comparison import Comparison
+from tsclab.report import figures, tables, write_report
+from tsclab.report.plots.models import critical_difference
+from tsclab.report.plots.palette import palette
+
+NAMES = ["<b>x</b></script>", "=1+1", "_a_b$ and $"]
+ONE_AT_A_TIME = grid(added_noise=[0, 1, 2], train_fraction=[1])
+ONE_AT_A_TIME += grid(added_noise=[0], train_fraction=[0.5])
+FIVE_FACTORS = grid(a=[1, 2], b=["x", "y"], c=[True, False], value=[0.1, 0.2], level=[1, 2])
+NOTHING_DONE = {"recipes": [{}], "models": {"m": 0.9}, "failed": [(0, "m")], "generated": False}
+
+
+@pytest.fixture(scope="module")
+def odd_run():
+    models = dict(zip(NAMES, [fading(40), fading(12), None], strict=True))
+    options = {"labels": [*NAMES, "d"], "settings": 2, "ceiling": 0.99, "shared_noise": True}
+    return fake_run(None, models, failed=[(1, NAMES[1])], **options)
+
+
+@pytest.fixture(scope="module")
+def written(odd_run, tmp_path_factory):
+    return write_report(odd_run, tmp_path_factory.mktemp("report"))
+
+
+def test_every_exhibit_of_the_paper_is_written(odd_run, written):
+    drawn = {"gallery", "noisy_example", "surfaces_accuracy", "surfaces_roc_auc", "box_accuracy"}
+    drawn |= {"box_f1", "box_fit_seconds", "critical_difference_fit_seconds", "heatmap"}
+    assert drawn <= set(figures(odd_run))
+    assert {"dunn", "memory", "by_classes", "by_noise"} <= set(tables(odd_run))
+    expected = {f"{name}.{kind}" for name in figures(odd_run) for kind in ("pdf", "png")}
+    assert {path.name for path in (written.parent / "figures").iterdir()} == expected
+
+
+def test_shared_noise_is_flagged_in_every_output(odd_run, written):
+    for path in (written.parent / "tables").iterdir():
+        assert pd.read_csv(path)["shared_noise"].all(), path.name
+    assert "Shared noise" in figures(odd_run)["heatmap"].get_suptitle()
+    assert "Shared noise" in written.read_text(encoding="utf-8")[:6000]
+
+
+def test_names_are_drawn_as_they_are_written(odd_run):
+    drawn = figures(odd_run)
+    for name in ("box_accuracy", "cost", "confusion"):
+        named = [text for text in drawn[name].findobj(Text) if text.get_text() in NAMES]
+        assert {text.get_text() for text in named} == set(NAMES)
+        assert not any(text.get_parse_math() for text in named)
+
+
+def test_the_page_works_offline_in_a_browser(odd_run, written):
+    chromium = shutil.which("chromium") or pytest.skip("needs chromium")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        flags = ["--enable-unsafe-swiftshader"]  # WebGL without a graphics card
+        page = playwright.chromium.launch(executable_path=chromium, args=flags).new_page(
+            offline=True
+        )
+        errors, requests = [], []
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(written.as_uri())
+        widths = page.eval_on_selector_all("figure > img", "all => all.map(i => i.naturalWidth)")
+        assert len(widths) == len(figures(odd_run))
+        assert min(widths) > 500
+        page.locator("select").first.select_option(label=NAMES[2])
+        heights = page.locator(".scene").first.evaluate("scene => scene.data[0].z")
+        guessed = odd_run.summary.loc[odd_run.summary["model"] == NAMES[2], "accuracy"]
+        assert list(itertools.chain(*heights)) == pytest.approx(guessed.tolist(), abs=1e-4)
+        assert page.locator(".scene .gl-container canvas").count() == 2
+        assert page.locator("#table-ranking td:first-child").all_inner_texts() == NAMES
+        assert page.locator("b").count() == 0
+        assert not errors
+        assert not [url for url in requests if not url.startswith(("file:", "data:", "blob:"))]
+
+
+def test_a_new_report_removes_its_own_stale_files_and_no_others(written, tmp_path):
+    folder = shutil.copytree(written.parent, tmp_path / "again")
+    for name in ("figures/mine.png", "tables/by_hand.csv"):
+        (folder / name).write_text("keep")
+    page = write_report(fake_run(**NOTHING_DONE), folder).read_text(encoding="utf-8")
+    assert [path.name for path in (folder / "figures").iterdir()] == ["mine.png"]
+    assert (folder / "tables/by_hand.csv").exists()
+    assert not (folder / "tables/ranking.csv").exists()
+    assert "No model has finished" in page
+    assert "It broke." in page
+
+
+@pytest.mark.parametrize(
+    ("options", "present", "absent"),
+    [
+        ({"recipes": [{}], "models": {"m": 0.9}}, {"ranking"}, {"pairs", "winners", "heatmap"}),
+        ({"recipes": ONE_AT_A_TIME}, {"answer", "stress"}, {"pairs", "by_added_noise"}),
+        ({"recipes": grid(source=list("abc"))}, {"pairs", "curves_source"}, {"answer", "heatmap"}),
+        ({"recipes": FIVE_FACTORS, "cases": 24}, {"heatmap", "by_value", "by_b"}, {"gallery"}),
+        (
+            {"recipes": [*grid(noise=[1, 2]), *grid(noise=[1], drift=[1, 2])], "metric": "mcc"},
+            {"by_drift", "by_noise"},
+            {"heatmap"},
+        ),
+        ({"metric": "roc_auc", "without_scores": ["strong", "weak", "naive"]}, set(), {"ranking"}),
+    ],
+)
+def test_any_design_gets_the_exhibits_that_apply(options, present, absent):
+    run = fake_run(**options, generated=False)
+    exhibits = [*tables(run).items(), *figures(run).items()]
+    names = {name for name, _ in exhibits}
+    assert present <= names
+    assert not absent & names
+    assert all(len(made) if isinstance(made, pd.DataFrame) else made.axes for _, made in exhibits)
+
+
+def test_the_heatmap_leaves_out_models_that_guess():
+    run = fake_run(models={"perfect": 1.0, "naive": None})
+    assert (figures(run)["heatmap"].axes[0].collections[0].get_array() == 1).all()
+
+
+def test_interleaved_groups_are_bars_with_a_dot_on_each_member():
+    scores = pd.DataFrame([[6, 5, 4, 3, 2, 1]] * 2, columns=list("123456"))
+    same_side = scores.columns.isin(list("124"))
+    p = pd.DataFrame(same_side[:, None] == same_side, scores.columns, scores.columns, float)
+    looks = palette(pd.DataFrame({"model": scores.columns, "guesses": False}))
+
+    def bars(p_values):
+        fresh = Comparison(scores, "accuracy", scores.index, 0)
+        vars(fresh)["p_values"] = p_values
+        lines = critical_difference(fresh, looks).axes[0].lines
+        return [list(line.get_xdata()) for line in lines if line.get_marker() == "o"]
+
+    assert bars(p) == [[1, 2, 4], [3, 5, 6]]
+    assert bars(p * 0) == []
+
+
+def test_twenty_models_look_different_and_fit_on_the_page():
+    models = {f"a_rather_long_model_name_{i}": 0.55 + i / 50 for i in range(20)}
+    run = fake_run(grid(noise=range(1, 13)), models, cases=40, folds=1)
+    looks = palette(run.models).values()
+    assert len({(look.colour, look.marker) for look in looks}) == 20
+    assert len({str(look.area) for look in looks}) == 20
+    drawn = figures(run)
+    for name in ("critical_difference_accuracy", "cost", "winners"):
+        figure = drawn[name]
+        figure.draw_without_rendering()
+        used = figure.get_tightbbox()
+        assert figure.bbox_inches.padded(0.01).count_contains(used.corners()) == 4, name
