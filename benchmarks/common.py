@@ -108,6 +108,7 @@ def alone(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def _settle() -> None:
     warnings.simplefilter("ignore")
+    os.dup2(2, 1)  # Keras prints progress bars, and standard output is for the tables
     if sys.platform == "linux":  # TensorFlow runs helper threads whatever it is told
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 

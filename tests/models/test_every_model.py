@@ -70,7 +70,7 @@ def test_shared_equals_unshared(name, channels):
 def test_aeons_estimator_checks(check):
     if check.func.__name__ == "check_classifier_against_expected_results":
         name = check.keywords["estimator_class"].__name__
-        if name in {"RocketClassifier", "WEASEL", "Catch22Classifier", "TSFreshClassifier"}:
+        if name in {"RocketClassifier", "Catch22Classifier", "TSFreshClassifier"}:
             pytest.skip("aeon looks up its own class's stored output by name: see docs/models.md")
     check()
 

@@ -29,7 +29,8 @@ def test_pandas_alone_reads_the_store(tmp_path):
     results = run_here(small(), tmp_path)
     manifest = json.loads((tmp_path / "store" / "manifest.json").read_text())
     fits = pd.read_json(tmp_path / "store" / "fits.jsonl", lines=True, dtype=False)
-    fits = fits.merge(pd.DataFrame(manifest["datasets"])).merge(pd.DataFrame(manifest["settings"]))
+    datasets = pd.DataFrame(manifest["datasets"])[["data_key", "dataset"]]
+    fits = fits.merge(datasets).merge(pd.DataFrame(manifest["settings"]))
     assert list(fits.sort_values("fold")["f1"]) == pytest.approx(list(results.scores["f1"]))
 
 

@@ -78,3 +78,13 @@ def test_a_list_in_a_list_is_one_value_and_blocks_do_not_repeat_a_dataset():
     with planned(small({"mlp": network}, blocks)) as plan:
         assert [len(problem.class_counts) for problem in plan.problems] == [2, 3]
         assert [s.estimator.hidden_layer_sizes for s in plan.models[0].settings] == [[4, 2]]
+
+
+def test_letter_case_and_quoted_numbers_change_nothing(tmp_path):
+    loose = GOOD.replace("waves", "Waves").replace("rocket", "ROCKET")
+    keys = []
+    for text in (GOOD, loose.replace("folds = 10", "folds = '10'\nprotocol = 'AUTO'")):
+        (tmp_path / "study.toml").write_text(text)
+        with planned(Study.load(tmp_path / "study.toml")) as plan:
+            keys.append([each.key for each in [*plan.problems, *plan.models[0].settings]])
+    assert keys[0] == keys[1]

@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 from tsclab.cli.commands import app
 from tsclab.errors import InputError
@@ -10,6 +12,7 @@ from tsclab.errors import InputError
 def main() -> None:
     """Run the command line. Bad input gets a message, never a traceback."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a cluster pre-empts a job
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         app()
     except (InputError, OSError) as error:

@@ -13,6 +13,7 @@ from tsclab.errors import InputError
 from tsclab.evaluation.metrics import METRICS
 from tsclab.machine import hardware
 from tsclab.models.outside import is_univariate_only
+from tsclab.results.scoring import COSTS
 from tsclab.results.store import Record
 from tsclab.study.grid import cell
 from tsclab.study.models import Model
@@ -20,7 +21,10 @@ from tsclab.study.problem import Problem
 from tsclab.study.sources import version
 
 _LIBRARIES = ("tsclab", "aeon", "numba", "numpy", "pandas", "scikit-learn", "scipy", "tsfresh")
-_RESERVED = {"dataset", "source", "replicate", "model", "setting", "fold", "selected", "chance"}
+_RESERVED = {
+    *("dataset", "source", "generated", "replicate", "model", "setting", "fold", "selected"),
+    *("chance", "ceiling", "n_folds", "n_test", "n_tested", *METRICS, *COSTS),
+}
 
 
 def manifest_of(plan: Plan) -> Record:
@@ -61,7 +65,7 @@ def _factor_columns(problems: list[Problem]) -> dict[str, list[Any]]:
     if len({problem.source for problem in problems}) > 1:
         columns["source"] = [problem.source for problem in problems]
     for name in {name: None for problem in problems for name in problem.written}:
-        if name in _RESERVED or name in METRICS:
+        if name in _RESERVED:
             raise InputError(f"A factor cannot be called {name!r}: the results use that name.")
         values = [cell(problem.written.get(name, problem.factor(name))) for problem in problems]
         is_text = any(isinstance(value, str) for value in values)

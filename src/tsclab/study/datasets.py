@@ -94,6 +94,7 @@ class Expansion:
 
     def _generated(self, choice: dict[str, Any], replicate: int) -> Problem:
         generator = str(choice["generator"])
+        generator = generator if ":" in generator else generator.lower()
         written = {key: value for key, value in choice.items() if key != "generator"}
         recipe = Recipe.build(generator, written, self.study.seed, replicate)
         name = _name(generator, written, replicate)

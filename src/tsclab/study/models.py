@@ -98,7 +98,9 @@ def _is_built_in(kind: type) -> bool:
 
 def _template(name: str, estimator: Any) -> Any:
     """The class or object that the settings are made from."""
-    wanted = name if estimator is None else estimator
+    wanted = estimator
+    if estimator is None:
+        wanted = name.lower() if name.lower() in BUILT_IN else name
     if not isinstance(wanted, str):
         if not (hasattr(wanted, "fit") and hasattr(wanted, "predict")):
             raise InputError(f"estimator = {wanted!r} has no fit and predict methods.")

@@ -12,13 +12,13 @@ from tsclab.errors import InputError, unknown
 from tsclab.evaluation.splits import Protocol
 from tsclab.study.builtin import study_path
 
-_STRICT = ConfigDict(extra="forbid", frozen=True, strict=True)
+_CLOSED = ConfigDict(extra="forbid", frozen=True)
 
 
 class Evaluation(BaseModel):
     """How models are tested and their settings chosen: a study file's ``[evaluation]``."""
 
-    model_config = _STRICT
+    model_config = _CLOSED
 
     protocol: Protocol = "auto"
     folds: int = Field(10, ge=2)
@@ -30,6 +30,11 @@ class Evaluation(BaseModel):
     measure_memory: bool = True
     time_limit: float = Field(4 * 3600, gt=0)
     memory_limit_gb: float | None = Field(None, gt=0)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _accept_any_case(cls, value: Any) -> Any:
+        return value.lower() if isinstance(value, str) else value
 
 
 class Study(BaseModel):
@@ -55,14 +60,14 @@ class Study(BaseModel):
     >>> study = Study(data=[{"generator": "waves", "noise": [5, 20]}], models=["rocket", "tsf"])
     """
 
-    model_config = _STRICT
+    model_config = _CLOSED
 
     name: str = Field("study", min_length=1)
     seed: int = Field(123, ge=0, lt=2**31)
     data: list[dict[str, Any]] = Field(min_length=1)
     evaluation: Evaluation = Evaluation.model_validate({})
     models: dict[str, Any] = Field(min_length=1)
-    folder: Path = Field(default_factory=Path.cwd, strict=False)
+    folder: Path = Field(default_factory=Path.cwd)
 
     def __init__(self, /, **fields: Any) -> None:
         try:
