@@ -29,6 +29,9 @@ def test_python_examples_run(code, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("text", blocks("toml"))
 def test_study_examples_are_valid(text, tmp_path):
+    for (code,) in (block.values for block in blocks("python")):
+        if module := re.match(r"# (\w+\.py)\n", code):
+            (tmp_path / module[1]).write_text(code, encoding="utf-8")
     (tmp_path / "study.toml").write_text(text, encoding="utf-8")
     assert "fits to do" in tsclab.dry_run(tmp_path / "study.toml", tmp_path / "out")
 
