@@ -70,6 +70,12 @@ def test_kruskal_and_dunn_correct_for_ties():
     assert dunn["group"].tolist() == ["a", "a", "b"]
 
 
+@pytest.mark.parametrize("n", [2, 3, 9])
+def test_dunn_on_two_models_is_kruskal_wallis(n):
+    two = compared(A=np.arange(n) + 0.5, B=np.arange(n))
+    assert two.dunn().loc[0, "p_B"] == pytest.approx(two.overall_tests().loc[0, "p"])
+
+
 def test_letters_follow_the_means_and_not_the_order_given():
     assert letters(matrix("CAB", ["AC"]), list("ABC")) == {"A": "a", "B": "ab", "C": "b"}
 

@@ -159,9 +159,10 @@ def _causes(analysis: Analysis) -> Iterator[str]:
     if analysis.factors and analysis.learners:
         shares = variance_shares(analysis.run, analysis.metric)
         main = shares[shares["kind"] == "main"].head(3)
-        if len(main):
-            parts = listing(f"{row.term} for {row.share:.0%}" for row in main.itertuples())
-            yield f"Of the variance in {metric}, {parts.replace(' for ', ' accounts for ', 1)}."
+        names = main["term"].replace("model", "the choice of model")
+        parts = [f"{name} {share:.0%}" for name, share in zip(names, main["share"], strict=True)]
+        if parts:
+            yield f"Shares of the variance in {metric}: {listing(parts)}."
     fits = descriptor_fit(analysis.run, analysis.metric)
     if len(fits):
         yield best_descriptor(fits, metric)

@@ -66,9 +66,10 @@ def dunn_holm(scores: pd.DataFrame) -> pd.DataFrame:
     """The adjusted p of Dunn's test for every pair of models, as a symmetric matrix."""
     from scikit_posthocs import posthoc_dunn
 
-    values = scores.to_numpy().T
-    matrix = 1.0 if _all_equal(scores) else posthoc_dunn(values, p_adjust="holm").to_numpy()
-    return pd.DataFrame(matrix, index=scores.columns, columns=scores.columns)
+    if _all_equal(scores):
+        return pd.DataFrame(1.0, index=scores.columns, columns=scores.columns)
+    long = pd.DataFrame({"model": scores.columns.repeat(len(scores)), "score": np.ravel(scores.T)})
+    return posthoc_dunn(long, "score", "model", "holm").loc[scores.columns, scores.columns]
 
 
 def _all_equal(scores: pd.DataFrame) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib import ticker
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -123,7 +123,9 @@ def label_cells(axis: Axis, levels: Sequence[object], inches: float) -> None:
     """Name the unit cells along `axis`, which is about `inches` long, without overlaps."""
     step = math.ceil(len(levels) * 0.14 / inches)
     labels = [short(level, 20) for level in levels[::step]]
-    crowded = axis.axis_name == "x" and len(labels) * 0.075 * (max(map(len, labels)) + 0.5) > inches
+    crowded = (
+        isinstance(axis, XAxis) and len(labels) * 0.075 * (max(map(len, labels)) + 0.5) > inches
+    )
     axis.set_ticks(np.arange(len(levels))[::step] + 0.5, labels, rotation=90 if crowded else 0)
     axis.set_tick_params(length=0)
 

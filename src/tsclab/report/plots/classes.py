@@ -1,6 +1,7 @@
 """Figures about the classes: what they look like, and which are confused."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,8 @@ from tsclab.report.plots.canvas import INK, WIDTH, heat, legend, panels, sheet, 
 from tsclab.report.text import short
 
 MOST_EXAMPLES, MOST_CLASSES, MOST_POINTS = 6, 12, 2000
-NOISY = {"color": "#7fa9d1", "linewidth": 0.4}
-CLEAN = {"color": INK, "linewidth": 0.9}
+NOISY: dict[str, Any] = {"color": "#7fa9d1", "linewidth": 0.5}
+CLEAN: dict[str, Any] = {"color": INK, "linewidth": 0.9}
 
 
 def gallery(recipes: list[Recipe]) -> Figure:
@@ -43,7 +44,7 @@ def noisy_example(recipe: Recipe) -> Figure:
         axes.plot(series[0, :MOST_POINTS], **CLEAN)
         axes.set_title(short(label))
     grid[0].set_ylabel("Value")
-    kinds = {"a drawn case": NOISY | {"linewidth": 1}, "a noise-free case": CLEAN}
+    kinds = {"a drawn case": NOISY, "a noise-free case": CLEAN}
     legend(figure, [Line2D([], [], label=label, **style) for label, style in kinds.items()])
     return figure
 

@@ -96,7 +96,7 @@ def _dots(points: pd.DataFrame, levels: list, factor: str, metric: str, looks: P
         own, look = points[points["model"] == model], looks[model]
         at = own["y"].astype(float) + 0.8 * ((place + 0.5) / len(models) - 0.5)
         axes.hlines(at, own["low"], own["high"], color=look.colour, linewidth=0.8)
-        axes.plot(own["value"], at, **look.point | {"markersize": 4})
+        axes.plot(own["value"], at, **look.point)[0].set_markersize(4)
     for reference, style in REFERENCES.items():
         for y, value in points.groupby("y")[reference].first().dropna().items():
             axes.plot([value, value], [y - 0.45, y + 0.45], **style)

@@ -91,7 +91,7 @@ def critical_difference(comparison: Comparison, looks: Palette) -> Figure:
     for place, (model, rank) in enumerate(ranks.items()):
         left = place < half
         x, y = edges[not left], first_row + (place if left else k - 1 - place)
-        axes.plot([rank, rank, x], [0, y, y], **looks[model].line | {"marker": ""})
+        axes.plot([rank, rank, x], [0, y, y], **looks[model].line, markevery=[])
         own = "".join(name for name, group in bars if model in group)
         text = f" {short(model)} ({rank:.2f}) {own} ".replace("  ", " ")
         axes.text(x, y, text, ha="right" if left else "left", va="center")

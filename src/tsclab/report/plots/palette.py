@@ -44,7 +44,7 @@ Palette: TypeAlias = dict[str, Look]
 
 def palette(models: pd.DataFrame) -> Palette:
     """Each model's look, by its place in the study, so that it does not depend on the results."""
-    looks = {}
+    looks: Palette = {}
     places = models.groupby("guesses").cumcount()
     for model, guesses, place in zip(models["model"], models["guesses"], places, strict=True):
         colours = GREYS if guesses else COLOURS
