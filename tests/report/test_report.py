@@ -8,6 +8,7 @@ from matplotlib.text import Text
 
 from tsclab.analysis.comparison import Comparison
 from tsclab.report import figures, tables, write_report
+from tsclab.report.plots.canvas import INK
 from tsclab.report.plots.models import critical_difference
 from tsclab.report.plots.palette import palette
 
@@ -131,7 +132,7 @@ def test_interleaved_groups_are_bars_with_a_dot_on_each_member():
         fresh = Comparison(scores, "accuracy", scores.index, 0)
         vars(fresh)["p_values"] = p_values
         lines = critical_difference(fresh, looks).axes[0].lines
-        return [list(line.get_xdata()) for line in lines if line.get_marker() == "o"]
+        return [list(line.get_xdata()) for line in lines if line.get_color() == INK]
 
     assert bars(p) == [[1, 2, 4], [3, 5, 6]]
     assert bars(p * 0) == []
