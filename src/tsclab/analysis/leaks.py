@@ -15,8 +15,8 @@ def leaks(run: Run) -> pd.DataFrame:
     """The results that are significantly too good or too bad, the most significant first.
 
     Accuracy is tested against the ceiling. Balanced accuracy is tested against 1 / classes,
-    which an honest model reaches on unbalanced data too. Models that guess are left out: they
-    repeat one guess in every fold.
+    which an honest model reaches on unbalanced data too. Models that guess are left out: nothing
+    can leak to them.
     """
     learners = run.models.loc[~run.models["guesses"].astype(bool), "model"]
     results = run.summary.loc[run.summary["model"].isin(learners)]

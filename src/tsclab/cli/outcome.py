@@ -18,7 +18,7 @@ def conclude(results: Results) -> None:
             na_rep="", float_format="{:.3f}".format, index_names=False, line_width=console.width
         )
         console.print(f"\n{text}\n")
-    for sentence in results.findings() if answer is None else answer.sentences:
+    for sentence in results.findings():
         console.print(sentence)
     skipped = results.missing[results.missing["reason"].str.startswith("skipped")]
     for (model, reason), count in skipped.value_counts(["model", "reason"]).items():

@@ -11,12 +11,11 @@ from matplotlib.figure import Figure
 from tsclab.analysis.overview import Analysis
 from tsclab.report.contents import contents
 from tsclab.report.exhibits import Chart, Exhibit, OnAccess, Table
+from tsclab.report.files import replace_files
 from tsclab.report.page import render
 from tsclab.report.plots.canvas import DPI, STYLE
-from tsclab.report.text import write_csv
+from tsclab.report.text import as_csv
 from tsclab.results.run import Run
-
-LEDGER = ".report-files"  # what earlier reports wrote: nothing else is ever removed
 
 
 def tables(run: Run, metric: str | None = None) -> Mapping[str, pd.DataFrame]:
@@ -70,15 +69,11 @@ def write_report(run: Run, folder: str | Path, metric: str | None = None) -> Pat
         analysis, sections, frames, {name: kinds["png"] for name, kinds in images.items()}
     )
 
-    table_files = {f"tables/{name}.csv": frame for name, frame in frames.items()}
-    figure_files = {
-        f"figures/{name}.{kind}": image for name in images for kind, image in images[name].items()
-    }
-    _make_room(folder, [*table_files, *figure_files])
-    for name, frame in table_files.items():
-        write_csv(frame, folder / name)
-    for name, image in figure_files.items():
-        (folder / name).write_bytes(image)
+    files: list[tuple[str, str | bytes]] = [
+        *((f"tables/{name}.csv", as_csv(frame)) for name, frame in frames.items()),
+        *((f"figures/{n}.{kind}", image) for n in images for kind, image in images[n].items()),
+    ]
+    replace_files(folder / ".report-files", files)
     path = folder / "report.html"
     path.write_text(page, encoding="utf-8")
     return path
@@ -104,15 +99,3 @@ def _images(figure: Figure) -> dict[str, bytes]:
             figure.savefig(buffer, format=kind, dpi=DPI, metadata=undated)
             images[kind] = buffer.getvalue()
     return images
-
-
-def _make_room(folder: Path, names: list[str]) -> None:
-    """Remove the files of earlier reports, and record `names` as those of this one."""
-    ledger = folder / LEDGER
-    earlier = set(ledger.read_text("utf-8", "replace").splitlines() if ledger.exists() else [])
-    for part in ("tables", "figures"):
-        (folder / part).mkdir(parents=True, exist_ok=True)
-        for path in (folder / part).iterdir():
-            if f"{part}/{path.name}" in earlier:
-                path.unlink()
-    ledger.write_text("\n".join(names), encoding="utf-8")

@@ -11,8 +11,13 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
-def write_csv(frame: pd.DataFrame, path: str | Path) -> None:
-    """Write `frame` without its index, as UTF-8.
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write `as_csv` of `frame`, as UTF-8."""
+    path.write_bytes(as_csv(frame).encode())
+
+
+def as_csv(frame: pd.DataFrame) -> str:
+    """`frame` without its index.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe, in cells and
     headings alike. Numbers, and text such as ``-1`` that is only a number, are left as they are.
@@ -23,7 +28,7 @@ def write_csv(frame: pd.DataFrame, path: str | Path) -> None:
         risky = {text: _inert(text) for text in values.unique() if _inert(text) is not text}
         if risky:
             safe[column] = values.map(risky).fillna(values)
-    safe.to_csv(path, index=False, header=[_inert(name) for name in frame.columns])
+    return safe.to_csv(index=False, header=[_inert(name) for name in frame.columns])
 
 
 def _inert(value: object) -> object:

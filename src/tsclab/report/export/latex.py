@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tsclab.report.export.files import replace_files, safe_names
+from tsclab.report.files import replace_files, safe_names
 from tsclab.report.text import column_text
 
 LONGEST_ON_A_PAGE = 40
@@ -33,7 +33,10 @@ ESCAPES = str.maketrans(
 def write_latex(tables: Mapping[str, pd.DataFrame], factors: list[str], folder: Path) -> None:
     """Write ``NAME.tex`` for each table, with its numbers as the report shows them."""
     files = zip(safe_names(tables), tables.values(), strict=True)
-    replace_files(folder, ((f"{name}.tex", _tabular(table, factors)) for name, table in files))
+    replace_files(
+        folder / ".export-files",
+        ((f"{name}.tex", _tabular(table, factors)) for name, table in files),
+    )
 
 
 def _tabular(table: pd.DataFrame, factors: list[str]) -> str:

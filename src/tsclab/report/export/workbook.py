@@ -10,7 +10,7 @@ import xlsxwriter
 from xlsxwriter.worksheet import Worksheet
 
 from tsclab.errors import InputError
-from tsclab.report.export.files import safe_names
+from tsclab.report.files import safe_names
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_NAME = 2**20 - 1, 2**14, 31
 

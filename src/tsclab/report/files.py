@@ -1,12 +1,12 @@
 """Names that are safe as files and sheets, and folders that hold no stale file."""
 
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-LEDGER = ".export-files"
 DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d|history)(\..*)?")
 
 
@@ -26,20 +26,23 @@ def safe_names(names: Iterable[str], longest: int = 100) -> list[str]:
     return safe
 
 
-def replace_files(folder: Path, files: Iterable[tuple[str, str]]) -> None:
-    """Write (relative path, text) pairs, having removed what the last export wrote, and no more."""
-    folder.mkdir(exist_ok=True)
-    with (folder / LEDGER).open("a+", encoding="utf-8") as ledger:
-        ledger.seek(0)
-        earlier = set(ledger.read().splitlines())
-        for path in sorted(folder.rglob("*"), reverse=True):  # files come before their folders
-            if path.relative_to(folder).as_posix() in earlier:
+def replace_files(ledger: Path, files: Iterable[tuple[str, str | bytes]]) -> None:
+    """Write (relative path, content) pairs beside `ledger`, which lists them.
+
+    What it listed before is removed first, with any folder that this empties, and nothing else is.
+    """
+    folder = ledger.parent.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    with ledger.open("a+", encoding="utf-8", errors="replace") as names:
+        names.seek(0)
+        for name in names.read().splitlines():
+            path = folder / name
+            if path.is_file() and path.resolve().is_relative_to(folder):
                 path.unlink()
-            elif path.is_dir():
                 with suppress(OSError):
-                    path.rmdir()
-        ledger.truncate(0)
-        for name, text in files:
-            print(name, file=ledger)
+                    os.removedirs(path.parent)  # stops at the ledger's folder at the latest
+        names.truncate(0)
+        for name, content in files:
+            print(name, file=names)
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8", newline="\n")
+            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
