@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from studies import WAVES, assert_same_results, fits_left, run_here, small
+from studies import WAVES, assert_same_results, fits_left, run, run_here, small
 
 import tsclab
 from tsclab.data.files import save
@@ -61,7 +61,8 @@ def test_an_estimator_is_known_by_its_source_and_by_what_that_imports(tmp_path):
         assert predictions["predicted"][0].endswith(expected)
     assert fits_left(study, out) == 0
     (tmp_path / "choice.py").write_text("LABEL = 1")
-    assert fits_left(study, out) == 3
+    (tmp_path / "mine.py").write_text(CONSTANT.format(answer="LABEL"))
+    assert set(run_here(study, out).predictions["predicted"]) == {"pwm"}
 
 
 def test_a_scripts_class_is_known_by_its_code():
@@ -98,3 +99,12 @@ def test_a_truncated_file_costs_only_what_was_cut(tmp_path, name):
     again = run_here(study, tmp_path)
     assert_same_results(whole, again)
     assert np.isfinite(again.summary["ceiling"]).all()
+
+
+def test_an_earlier_studys_report_does_not_outlive_it(tmp_path):
+    run_here(small(["naive", "centroid"]), tmp_path).write_report()
+    run(small(["naive", "centroid"]), tmp_path)
+    assert (tmp_path / "report.html").exists()
+    run(small(["centroid"]), tmp_path)
+    assert not (tmp_path / "report.html").exists()
+    assert not list(tmp_path.glob("figures/*"))

@@ -13,7 +13,8 @@ from tsclab.engine.plan import Plan, planned
 from tsclab.engine.progress import Progress
 from tsclab.engine.tasks import Backlog
 from tsclab.errors import InputError
-from tsclab.results.store import Store
+from tsclab.report.outputs import remove_exhibits
+from tsclab.results.store import OUTPUTS, Store
 from tsclab.study.spec import Study
 
 
@@ -87,12 +88,19 @@ def carry_out(
     console = display.terminal(quiet)
     console.print("\n".join(display.outline(plan)))
     with display.progress_bar(console, plan) as show:
-        tables = execute(plan, store, workers, scheduler, show)
+        tables = execute(plan, store, workers, scheduler, show, lambda: _discard_outputs(store))
     results = Results(store.folder, tables, plan.study)
     results.write_scores()
     if report:
         results.write_report()
     return results
+
+
+def _discard_outputs(store: Store) -> None:
+    """An earlier study's outputs must not pass for those of one that is then interrupted."""
+    for name in OUTPUTS:
+        (store.folder / name).unlink(missing_ok=True)
+    remove_exhibits(store.folder)
 
 
 def output_folder(name: str, out: str | Path | None) -> Path:

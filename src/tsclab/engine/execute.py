@@ -18,14 +18,23 @@ from tsclab.results.store import Store, Writer
 
 
 def execute(
-    plan: Plan, store: Store, jobs: int, scheduler: Any, watch: Callable[[Progress], None]
+    plan: Plan,
+    store: Store,
+    jobs: int,
+    scheduler: Any,
+    watch: Callable[[Progress], None],
+    on_new_study: Callable[[], None] = lambda: None,
 ) -> Run:
     """Compute what the store lacks. `watch` is called before the first fit and after each task."""
     backend: Backend = (
         LocalBackend(jobs) if scheduler is None else DaskBackend(scheduler, plan.user_sources())
     )
     with closing(backend):
-        writer = Writer(store, manifest_of(plan))
+        manifest = manifest_of(plan)
+        if not store.holds(manifest):
+            on_new_study()
+        writer = Writer(store, manifest)
+        del manifest  # it can be large
         backlog = Backlog(plan, store, backend.workers())
         progress = Progress(backlog.tasks(), backend.workers())
         watch(progress)

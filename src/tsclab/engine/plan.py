@@ -66,7 +66,7 @@ class Plan:
 def planned(study: Study) -> Iterator[Plan]:
     """The study's plan. While it is open, modules beside the study can be imported."""
     _refuse_excess(study)
-    with modules_beside(study.folder, _import_paths(study)):
+    with modules_beside(study.folder.resolve(), _import_paths(study)):
         models = [build_model(name, entry) for name, entry in study.models.items()]
         data = Expansion(study, module_key("tsclab.engine.work"))
         problems = list(data.problems.values())

@@ -54,12 +54,11 @@ class Sandbox:
     """
 
     def __init__(self, import_path: list[str]) -> None:
-        environment = {"PYTHONPATH": os.pathsep.join(import_path), "PYTHONDONTWRITEBYTECODE": "1"}
         self._process = psutil.Popen(
             [sys.executable, "-P", "-m", "tsclab.engine.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | environment,
+            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(import_path)},
             start_new_session=True,  # Ctrl-C is for the coordinator to handle
         )
         self._deadline = self._memory_limit = math.inf

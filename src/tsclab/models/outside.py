@@ -14,8 +14,11 @@ from tsclab.errors import InputError
 from tsclab.models.algorithm import Algorithm, Prediction
 from tsclab.models.clock import Clock
 
+Fitted = tuple[list[Any], int]
+"""An estimator per setting, and the number of classes."""
 
-class Outside(Algorithm[np.ndarray, list[Any]]):
+
+class Outside(Algorithm[np.ndarray, Fitted]):
     """Shares nothing: each setting is cloned and fitted from scratch."""
 
     def __init__(
@@ -27,36 +30,38 @@ class Outside(Algorithm[np.ndarray, list[Any]]):
     def prepare(self, X: np.ndarray, clock: Clock) -> np.ndarray:
         return lay_out(X, self.flatten, is_univariate_only(self.settings[0]))
 
-    def fit(self, prepared: np.ndarray, rows: np.ndarray, y: np.ndarray, clock: Clock) -> list[Any]:
+    def fit(self, prepared: np.ndarray, rows: np.ndarray, y: np.ndarray, clock: Clock) -> Fitted:
         estimators = [seeded_clone(setting, self.seed) for setting in self.settings]
         for index, estimator in enumerate(estimators):
             np.random.seed(self.seed)  # for estimators that draw from NumPy's global stream
             X = prepared[rows]
             with clock.charge([index]):
                 estimator.fit(X, y.copy())
-        self.n_classes = int(y.max()) + 1
-        return estimators
+        return estimators, int(y.max()) + 1
 
     def predict(
-        self, fitted: list[Any], prepared: np.ndarray, rows: np.ndarray, clock: Clock
+        self, fitted: Fitted, prepared: np.ndarray, rows: np.ndarray, clock: Clock
     ) -> list[Prediction]:
+        estimators, n_classes = fitted
         predictions = []
-        for index, estimator in enumerate(fitted):
+        for index, estimator in enumerate(estimators):
             with clock.charge([index]):
                 labels = np.ravel(estimator.predict(prepared[rows]))
             scores = _scores(estimator, prepared[rows])
-            predictions.append(self._checked(labels, scores, len(rows)))
+            predictions.append(_checked(labels, scores, len(rows), n_classes))
         return predictions
 
-    def _checked(self, labels: np.ndarray, scores: np.ndarray | None, n_cases: int) -> Prediction:
-        if len(labels) != n_cases or not np.isin(labels, range(self.n_classes)).all():
-            raise InputError("predict must return one of the training labels for each case.")
-        if scores is not None and scores.shape != (n_cases, self.n_classes):
-            raise InputError(
-                f"The scores have shape {scores.shape}, for {n_cases} cases "
-                f"and {self.n_classes} classes."
-            )
-        return Prediction(labels.astype(int), scores)
+
+def _checked(
+    labels: np.ndarray, scores: np.ndarray | None, n_cases: int, n_classes: int
+) -> Prediction:
+    if len(labels) != n_cases or not np.isin(labels, range(n_classes)).all():
+        raise InputError("predict must return one of the training labels for each case.")
+    if scores is not None and scores.shape != (n_cases, n_classes):
+        raise InputError(
+            f"The scores have shape {scores.shape}, for {n_cases} cases and {n_classes} classes."
+        )
+    return Prediction(labels.astype(int), scores)
 
 
 def lay_out(X: np.ndarray, flatten: bool, join_channels: bool) -> np.ndarray:

@@ -17,6 +17,8 @@ from tsclab.report.plots.canvas import DPI, STYLE
 from tsclab.report.text import as_csv
 from tsclab.results.run import Run
 
+_LEDGER = ".report-files"
+
 
 def tables(run: Run, metric: str | None = None) -> Mapping[str, pd.DataFrame]:
     """The tables that apply to `run`, by name. Each is computed when it is looked up.
@@ -73,10 +75,15 @@ def write_report(run: Run, folder: str | Path, metric: str | None = None) -> Pat
         *((f"tables/{name}.csv", as_csv(frame)) for name, frame in frames.items()),
         *((f"figures/{n}.{kind}", image) for n in images for kind, image in images[n].items()),
     ]
-    replace_files(folder / ".report-files", files)
+    replace_files(folder / _LEDGER, files)
     path = folder / "report.html"
     path.write_text(page, encoding="utf-8")
     return path
+
+
+def remove_exhibits(folder: Path) -> None:
+    """Remove the figures and tables that the last report wrote."""
+    replace_files(folder / _LEDGER, [])
 
 
 def _exhibits(analysis: Analysis) -> list[Exhibit]:

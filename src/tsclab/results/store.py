@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from tsclab.errors import InputError
 
 FORMAT = 1
-OUTPUTS = ("store", "scores.csv", "summary.csv", "report.html")
+OUTPUTS = ("scores.csv", "summary.csv", "report.html")
 
 Table: TypeAlias = Literal["fits", "datasets", "memory", "failures"]
 Record: TypeAlias = dict[str, Any]
@@ -54,6 +54,10 @@ class Store:
             )
         return manifest
 
+    def holds(self, manifest: Record) -> bool:
+        """Whether this very study was the last to run here."""
+        return self.manifest_path.exists() and self.manifest_path.read_bytes() == _stamped(manifest)
+
     def records(self, table: Table) -> Iterator[tuple[int, Record]]:
         """Each whole record, oldest first, after the position of its line."""
         if not self.path(table).exists():
@@ -75,7 +79,7 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Claim the folder for this process. The claim ends with the process, however that ends."""
-        foreign = [name for name in OUTPUTS if (self.folder / name).exists()]
+        foreign = [name for name in ("store", *OUTPUTS) if (self.folder / name).exists()]
         if foreign and self.manifest() is None and not self._has_own_files():
             raise InputError(
                 f"{self.folder} holds {', '.join(foreign)}, which tsclab did not write and would "
@@ -103,7 +107,7 @@ class Writer:
 
     def __init__(self, store: Store, manifest: Record) -> None:
         draft = store.manifest_path.with_suffix(".draft")
-        draft.write_bytes(encode([{"format": FORMAT} | manifest]))
+        draft.write_bytes(_stamped(manifest))
         draft.replace(store.manifest_path)
         store.path("failures").write_bytes(b"")
         self._store = store
@@ -119,6 +123,10 @@ class Writer:
                 file.flush()
                 os.fsync(file.fileno())
                 self._synced = time.monotonic()
+
+
+def _stamped(manifest: Record) -> bytes:
+    return encode([{"format": FORMAT} | manifest])
 
 
 def _decode(text: bytes) -> Record | None:

@@ -1,7 +1,7 @@
 """Lists in a table are swept. A list inside a list is one value."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from tsclab.errors import InputError
 
 
-def levels(key: str, value: Any) -> list[Any]:
+def levels(key: str, value: Any) -> Sequence[Any]:
     """The values that one key of a table takes."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
@@ -18,6 +18,8 @@ def levels(key: str, value: Any) -> list[Any]:
         return [value]
     if len(value) == 0:
         raise InputError(f"{key} = [] is not valid: give at least one value.")
+    if isinstance(value, range):
+        return value
     names_waves = key == "classes" and all(isinstance(level, str) for level in value)
     if names_waves:
         return [value]

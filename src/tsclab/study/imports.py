@@ -3,34 +3,37 @@
 import pkgutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module, invalidate_caches
-from importlib.machinery import PathFinder
+from importlib.util import cache_from_source
 from inspect import isclass
 from pathlib import Path
 
 import aeon.classification
 
 from tsclab.errors import InputError, unknown
+from tsclab.study.sources import trace
 
 
 @contextmanager
 def modules_beside(folder: Path, import_paths: Iterable[str]) -> Iterator[None]:
     """Let modules in `folder` be imported, the named ones afresh, as they now are on disk."""
     invalidate_caches()
-    for package in {path.partition(":")[0].partition(".")[0] for path in import_paths}:
-        spec = PathFinder.find_spec(package, [str(folder)])
-        if spec is not None and spec.origin is not None:
-            for name in [name for name in sys.modules if name.partition(".")[0] == package]:
-                del sys.modules[name]
-    # Cached bytecode would hide an edit made within a second of the last one.
-    wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     sys.path.insert(0, str(folder))
     try:
+        for import_path in import_paths:
+            for name, path in trace(import_path.partition(":")[0])[0].items():
+                if path.is_relative_to(folder) and name.partition(".")[0] != "tsclab":
+                    _forget(name, path)
         yield
     finally:
         sys.path.remove(str(folder))
-        sys.dont_write_bytecode = wrote_bytecode
+
+
+def _forget(name: str, source: Path) -> None:
+    sys.modules.pop(name, None)
+    with suppress(OSError):  # cached bytecode would hide an edit made within a second of the last
+        Path(cache_from_source(str(source))).unlink()
 
 
 def find_class(name: str) -> type:

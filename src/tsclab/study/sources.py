@@ -5,9 +5,11 @@ import sys
 from functools import cache
 from hashlib import sha256
 from importlib import metadata
+from importlib.machinery import PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
+from tsclab.errors import InputError
 from tsclab.hashing import digest
 
 _INSTALLED = {"site-packages", "dist-packages"}
@@ -57,7 +59,7 @@ _distributions = cache(metadata.packages_distributions)
 def _source_root(package: str) -> Path | None:
     """The folder that holds a top-level package, unless an installer put it there."""
     try:
-        spec = find_spec(package)
+        spec = PathFinder.find_spec(package) or find_spec(package)  # as a new process would
     except ValueError:  # a module made at run time, such as __main__
         return None
     if spec is None:
@@ -77,7 +79,10 @@ def _source_file(root: Path, module: str) -> Path | None:
 def _imports(module: str, is_package: bool, source: bytes) -> list[str]:
     """Every dotted name that the source imports. Some are attributes, and match no file."""
     package = module if is_package else module.rpartition(".")[0]
-    tree = ast.parse(source)
+    try:
+        tree = ast.parse(source, module)
+    except SyntaxError as error:
+        raise InputError(f"The module {module!r} cannot be imported: {error}.") from None
     tree.body = [node for node in tree.body if not _is_for_type_checkers(node)]
     names = []
     for node in ast.walk(tree):

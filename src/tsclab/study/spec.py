@@ -22,7 +22,7 @@ class Evaluation(BaseModel):
 
     protocol: Protocol = "auto"
     folds: int = Field(10, ge=2)
-    repeats: int = Field(1, ge=1)
+    repeats: int = Field(1, ge=1, le=1000)
     selection: Literal["validation", "test"] = "validation"
     metric: Literal["auto", "accuracy", "balanced_accuracy"] = "auto"
     unequal_lengths: LengthPolicy = "pad"
