@@ -44,3 +44,9 @@ def test_links_lead_to_files_and_headings(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("name", tsclab.__all__)
+def test_every_public_name_is_documented(name):
+    assert getattr(tsclab, name).__doc__
+    assert f"`{name}" in (ROOT / "docs" / "python.md").read_text(encoding="utf-8")

@@ -7,38 +7,47 @@ from tsclab.lazy import exporter
 
 if TYPE_CHECKING:
     from tsclab import models
+    from tsclab.analysis.answer import Answer
     from tsclab.api.compare import compare
     from tsclab.api.results import Results
     from tsclab.api.run import dry_run, run
     from tsclab.data.dataset import Dataset
-    from tsclab.data.files import load
+    from tsclab.data.files import from_arrays, load, overview, save
     from tsclab.data.recipe import simulate
     from tsclab.study.spec import Study
 
 __all__ = [
+    "Answer",
     "Dataset",
     "InputError",
     "Results",
     "Study",
     "compare",
     "dry_run",
+    "from_arrays",
     "load",
     "models",
+    "overview",
     "run",
+    "save",
     "simulate",
 ]
 
 __getattr__ = exporter(
     __name__,
     {
+        "Answer": "analysis.answer",
         "Dataset": "data.dataset",
         "Results": "api.results",
         "Study": "study.spec",
         "compare": "api.compare",
         "dry_run": "api.run",
+        "from_arrays": "data.files",
         "load": "data.files",
         "models": "models",
+        "overview": "data.files",
         "run": "api.run",
+        "save": "data.files",
         "simulate": "data.recipe",
     },
 )
