@@ -13,6 +13,8 @@ def conclude(results: Results) -> None:
     console = terminal()
     answer = results.answer()
     table = results.ranking() if answer is None else answer.table
+    if "datasets" in table and table["datasets"].nunique() == 1:
+        table = table.drop(columns="datasets")  # the findings give it
     if len(table):
         text = table.set_index("model").to_string(
             na_rep="", float_format="{:.3f}".format, index_names=False, line_width=console.width
