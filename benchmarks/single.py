@@ -33,7 +33,7 @@ SHAPES: dict[str, dict[str, Any]] = {
     "30 cases": {"cases": 30},
     "2,000 cases": {"cases": 2000, "length": 100},
     "2 classes": {"classes": 2},
-    "20 classes": {"generator": "autoregressive", "classes": 20, "cases": 100, "noise": 1},
+    "20 classes": {"classes": ["sin"] * 20, "frequency": list(range(1, 21)), "cases": 100},
     "6 channels": {"channels": 6, "cases": 30},
     "noise 1": {"noise": 1},
     "noise 50": {"noise": 50},
