@@ -52,7 +52,14 @@ def test_a_run_with_failures_writes_everything_and_exits_with_1(tmp_path, here):
     (tmp_path / "mine.toml").write_text(STUDY)
     done = command("run", "mine.toml", cwd=tmp_path)
     assert done.returncode == 1, done.stderr
-    for text in ("[b]old", "Failed: broken", "Negative values", "shared", "report.html"):
+    for text in (
+        "[b]old",
+        "Failed: broken",
+        "Negative values",
+        "flatten = false",
+        "shared",
+        "report.html",
+    ):
         assert text in done.stdout
     out = tmp_path / "results" / "mine"
     summary, scores = pd.read_csv(out / "summary.csv"), pd.read_csv(out / "scores.csv")

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from aeon.classification.convolution_based import RocketClassifier as AeonRocket
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import matthews_corrcoef, roc_auc_score
@@ -24,7 +25,7 @@ X, y = tsclab.simulate(seed=123, **FACTORS)
 FOLDS = StratifiedKFold(3, shuffle=True, random_state=123)
 
 
-class LabelsOnly:
+class LabelsOnly(BaseEstimator):
     def fit(self, X, y):
         self.label = y[0]
 

@@ -30,7 +30,7 @@ def refit(study: Study, model_name: str, setting_label: str) -> Pipeline:
         layout = {
             "shape": data.shape[1:],
             "policy": study.evaluation.unequal_lengths,
-            "flatten": model.flatten and not model.built_in,
+            "flatten": model.flatten,
             "join_channels": is_univariate_only(setting.estimator),
         }
         steps = [

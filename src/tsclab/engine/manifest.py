@@ -107,7 +107,7 @@ def _model_row(model: Model) -> Record:
         "implementation": f"{package} {installed} {model.kind.__name__}".replace("  ", " "),
         "n_settings": len(model.settings),
         "guesses": model.guesses,
-        "flattened": model.flatten and not model.built_in,
+        "flattened": model.flatten,
     }
 
 

@@ -52,7 +52,8 @@ def _listen(pipe: BinaryIO, requests: SimpleQueue) -> None:
 
 def _explain(error: BaseException) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+    place = f"({Path(frame.filename).name}, line {frame.lineno})"
+    return " ".join([f"{type(error).__name__}: {error}", place, *getattr(error, "__notes__", [])])
 
 
 def main() -> None:

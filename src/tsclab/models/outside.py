@@ -35,8 +35,13 @@ class Outside(Algorithm[np.ndarray, Fitted]):
         for index, estimator in enumerate(estimators):
             np.random.seed(self.seed)  # for estimators that draw from NumPy's global stream
             X = prepared[rows]
-            with clock.charge([index]):
-                estimator.fit(X, y.copy())
+            try:
+                with clock.charge([index]):
+                    estimator.fit(X, y.copy())
+            except (IndexError, ValueError) as error:
+                other = str(not self.flatten).lower()
+                error.add_note(f"X had {X.ndim} dimensions; flatten = {other} changes that.")
+                raise
         return estimators, int(y.max()) + 1
 
     def predict(

@@ -79,6 +79,8 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Claim the folder for this process. The claim ends with the process, however that ends."""
+        if self.folder.is_file():
+            raise InputError(f"{self.folder} is a file. Name a folder for the output.")
         foreign = [name for name in ("store", *OUTPUTS) if (self.folder / name).exists()]
         if foreign and self.manifest() is None and not self._has_own_files():
             raise InputError(

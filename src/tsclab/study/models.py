@@ -18,6 +18,7 @@ from tsclab.models.outside import Outside, is_tabular
 from tsclab.study.fingerprint import fingerprint
 from tsclab.study.grid import combinations, label
 from tsclab.study.imports import find_class
+from tsclab.study.sources import trace, version
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,9 @@ def build_model(name: str, entry: Any) -> Model:
         template = _template(name, table.get("estimator"))
         grid = list(combinations(grid_of(table)))
         estimators = [_configure(template, parameters) for parameters in grid]
-        flatten = table.get("flatten", is_tabular(estimators[0]))
+        flatten = table.get("flatten", is_tabular(estimators[0]) and _from_library(estimators[0]))
+        if flatten and _is_built_in(type(estimators[0])):
+            raise InputError("flatten is for outside estimators: built-in models take series.")
         if not isinstance(flatten, bool):
             raise InputError(f"flatten = {flatten!r} is not valid: give true or false.")
     except InputError as error:
@@ -94,6 +97,13 @@ def build_model(name: str, entry: Any) -> Model:
 
 def _is_built_in(kind: type) -> bool:
     return issubclass(kind, StagedClassifier) and kind.__module__.startswith("tsclab.")
+
+
+def _from_library(estimator: Any) -> bool:
+    """Whether it is, or extends, an installed estimator. An author's own class has the tags of a
+    tabular one unless they say otherwise, though it was written for series."""
+    homes = [kind.__module__ for kind in type(estimator).__mro__ if "fit" in vars(kind)]
+    return any(version(home.partition(".")[0]) and not trace(home)[0] for home in homes)
 
 
 def _template(name: str, estimator: Any) -> Any:
