@@ -35,7 +35,7 @@ def both_studies(published: pd.DataFrame, corrected: pd.DataFrame) -> Figure:
             panel.plot(after[name], **style)
         panel.set_title(model)
     for panel in axes[::3]:
-        panel.set_ylabel("Accuracy, mean of 2 to 6 classes")
+        panel.set_ylabel("Accuracy")
     legend(figure, list(axes[0].lines))
     return figure
 
@@ -44,8 +44,9 @@ def main(published: tsclab.Results, corrected: tsclab.Results) -> None:
     for name, results in {"as-published": published, "corrected": corrected}.items():
         shutil.copy(results.folder / "summary.csv", HERE / f"summary-{name}.csv")
         tables = results.tables()
-        for table in ("dunn", "ranking", "by_classes", "by_noise", "selection_inflation", "memory"):
+        for table in ("dunn", "ranking", "by_classes", "by_noise", "memory"):
             print(f"\n{name}: {table}\n{tables[table].round(4).to_string(index=False)}")
+    print(corrected.tables()["selection_inflation"].round(4).to_string(index=False))
     for figure in ("critical_difference_accuracy", "winners"):
         shutil.copy(corrected.folder / "figures" / f"{figure}.png", HERE)
     with mpl.rc_context(STYLE):
