@@ -86,3 +86,9 @@ def require_count(name: str, value: object, minimum: int = 1) -> None:
     """Refuse a parameter that is not a whole number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         raise InputError(f"{name} = {value!r} is not valid: give a whole number from {minimum}.")
+
+
+def require_flag(name: str, value: object) -> None:
+    """Refuse a parameter that is neither true nor false."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} = {value!r} is not valid: give true or false.")

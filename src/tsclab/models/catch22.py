@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from tsclab.errors import InputError
-from tsclab.models.base import StagedClassifier, require_count
+from tsclab.models.base import StagedClassifier, require_count, require_flag
 from tsclab.models.clock import Clock
 from tsclab.models.trees.forest import Forest, grow_forest
 from tsclab.models.trees.grow import first_draw
@@ -138,9 +138,7 @@ class Catch22Classifier(StagedClassifier):
     def check_parameters(self) -> None:
         require_count("n_estimators", self.n_estimators)
         for name in FeatureSet._fields:
-            value = getattr(self, name)
-            if not isinstance(value, bool | np.bool_):
-                raise InputError(f"{name} = {value!r} is not valid: give true or false.")
+            require_flag(name, getattr(self, name))
 
     def min_length(self) -> int:
         return 3

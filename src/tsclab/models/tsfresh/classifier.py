@@ -12,7 +12,7 @@ import numpy as np
 
 from tsclab.errors import InputError
 from tsclab.models.algorithm import Algorithm, Prediction
-from tsclab.models.base import StagedClassifier, require_count
+from tsclab.models.base import StagedClassifier, require_count, require_flag
 from tsclab.models.clock import Clock
 from tsclab.models.trees.forest import Forest, grow_forest
 from tsclab.models.trees.grow import first_draw
@@ -147,11 +147,7 @@ class TSFreshClassifier(StagedClassifier):
                 f"default_fc_parameters = {self.default_fc_parameters!r} is not valid: "
                 f"choose from {', '.join(FEATURE_SETS)}."
             )
-        if not isinstance(self.relevant_feature_extractor, bool | np.bool_):
-            raise InputError(
-                f"relevant_feature_extractor = {self.relevant_feature_extractor!r} is not valid: "
-                "give true or false."
-            )
+        require_flag("relevant_feature_extractor", self.relevant_feature_extractor)
         require_count("n_estimators", self.n_estimators)
 
     @classmethod

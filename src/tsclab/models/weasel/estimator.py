@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from tsclab.errors import InputError
-from tsclab.models.base import StagedClassifier, require_count
+from tsclab.models.base import StagedClassifier, require_count, require_flag
 from tsclab.models.weasel.gram import suits_dense
 from tsclab.models.weasel.grid import SMALLEST_WINDOW, WeaselGrid, window_sizes
 
@@ -72,8 +72,7 @@ class WEASEL(StagedClassifier):
                 f"alphabet_size = {self.alphabet_size!r} is not valid: give one of "
                 f"{', '.join(map(str, ALPHABET_SIZES))}."
             )
-        if not isinstance(self.bigrams, bool | np.bool_):
-            raise InputError(f"bigrams = {self.bigrams!r} is not valid: give true or false.")
+        require_flag("bigrams", self.bigrams)
         p = self.p_threshold
         if isinstance(p, bool) or not isinstance(p, Real) or not 0 < p <= 1:
             raise InputError(f"p_threshold = {p!r} is not valid: give a number above 0, up to 1.")
