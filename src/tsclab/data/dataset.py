@@ -11,6 +11,27 @@ Series: TypeAlias = np.ndarray | list[np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
+class Places:
+    """Where each window was cut. Two overlap if they share a recording and some of its points.
+
+    Attributes
+    ----------
+    recording : ndarray of str
+        The name of each case's recording: one file's or subject's log, through which labels may
+        change and the clock may pause.
+    start, stop : ndarray of int
+        The case's first point in that recording, and the point after its last.
+    """
+
+    recording: np.ndarray
+    start: np.ndarray
+    stop: np.ndarray
+
+    def __getitem__(self, cases: np.ndarray | slice) -> "Places":
+        return Places(self.recording[cases], self.start[cases], self.stop[cases])
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Series with their labels.
 
@@ -29,6 +50,14 @@ class Dataset:
         What tables and figures call the data.
     notes : tuple of str
         What the reader decided or found odd.
+    channels : tuple of str
+        The name of each channel. Empty where the source names none.
+    rate : float or None
+        Time points per second, where it is known.
+    ids : ndarray of str or None
+        What the source calls each case. A window is called by its recording and its start.
+    places : Places or None
+        Where each case was cut, if the cases are windows of recordings.
     """
 
     X: Series
@@ -37,6 +66,10 @@ class Dataset:
     is_test: np.ndarray | None = None
     name: str = "data"
     notes: tuple[str, ...] = ()
+    channels: tuple[str, ...] = ()
+    rate: float | None = None
+    ids: np.ndarray | None = None
+    places: Places | None = None
 
     @property
     def lengths(self) -> np.ndarray:

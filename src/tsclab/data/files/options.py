@@ -7,6 +7,8 @@ from tsclab.errors import InputError
 MAX_BYTES = 2**30
 MAX_VALUES = 2**27
 NONE = "none"
+READ_OPTIONS = ("test", "label", "group", "id", "time", "sheet")
+"""The keywords of `load`, which every command and a study's [[data]] block take too."""
 
 
 @dataclass(frozen=True)
