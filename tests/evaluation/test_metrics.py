@@ -31,7 +31,7 @@ def test_every_metric_equals_scikit_learn(seed):
     assert measure(truth, predicted, scores) == pytest.approx(expected)
 
 
-def test_auc_comes_from_scores_not_from_hard_labels():
+def test_auc_comes_from_probabilities_not_from_hard_labels():
     decision = np.array([-3, -2, -0.5, 1])
     scores = np.column_stack([-decision, decision])
     assert measure(np.array([0, 0, 1, 1]), scores.argmax(axis=1), scores)["roc_auc"] == 1

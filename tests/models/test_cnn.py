@@ -8,9 +8,9 @@ from scipy.special import expit
 
 from tsclab.errors import InputError
 from tsclab.models.clock import Clock
-from tsclab.models.cnn import CNNClassifier, training
-from tsclab.models.cnn.network import Layout
-from tsclab.models.cnn.training import Training, infer
+from tsclab.models.networks.cnn import CNNClassifier, training
+from tsclab.models.networks.cnn.network import Layout
+from tsclab.models.networks.cnn.training import Training, infer
 
 # Either side of the change of padding, and of a column count that just fills its vectors.
 SHAPES = [(1, 9), (2, 24), (1, 47), (1, 53), (1, 59), (1, 60), (1, 149), (3, 150), (1, 400)]

@@ -9,9 +9,9 @@ from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
 from tsclab.errors import InputError
-from tsclab.models.rocket import RocketClassifier, classifier
-from tsclab.models.rocket.ridge import ALPHAS, fit_ridge
-from tsclab.models.rocket.transform import Kernels, normalise, transform
+from tsclab.models.convolution.rocket import RocketClassifier, classifier
+from tsclab.models.convolution.rocket.transform import Kernels, normalise, transform
+from tsclab.models.ridge import ALPHAS, fit_ridge
 
 
 def waves(n_cases, n_channels, n_timepoints, n_classes=3):

@@ -5,8 +5,8 @@ import pytest
 from aeon.classification import interval_based
 
 from tsclab.errors import InputError
-from tsclab.models.tsf import TimeSeriesForestClassifier
-from tsclab.models.tsf.intervals import draw_intervals, interval_features
+from tsclab.models.intervals.tsf import TimeSeriesForestClassifier
+from tsclab.models.intervals.tsf.intervals import draw_intervals, interval_features
 
 
 def noise(*shape):

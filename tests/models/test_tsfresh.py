@@ -15,8 +15,8 @@ from tsfresh.utilities.dataframe_functions import impute
 
 from tsclab.errors import InputError
 from tsclab.models.clock import Clock
-from tsclab.models.tsfresh import TSFreshClassifier, library
-from tsclab.models.tsfresh.selection import Imputer, relevant_columns
+from tsclab.models.features.tsfresh import TSFreshClassifier, library
+from tsclab.models.features.tsfresh.selection import Imputer, relevant_columns
 
 
 def table_of(X: np.ndarray, feature_set: str) -> np.ndarray:
@@ -114,7 +114,7 @@ def test_no_warning_or_log_reaches_the_user(caplog, capfd):
 
 
 def test_importing_the_classifier_does_not_import_tsfresh():
-    code = "import sys, tsclab.models.tsfresh; sys.exit('tsfresh' in sys.modules)"
+    code = "import sys, tsclab.models.features.tsfresh; sys.exit('tsfresh' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

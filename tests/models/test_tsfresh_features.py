@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tsclab.models.tsfresh import extraction, library
-from tsclab.models.tsfresh.extraction import REPLACEMENTS, extract
+from tsclab.models.features.tsfresh import extraction, library
+from tsclab.models.features.tsfresh.extraction import REPLACEMENTS, extract
 
 CALCULATORS = library.feature_set("comprehensive")
 

@@ -14,12 +14,17 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from tsclab.errors import InputError
-from tsclab.models.weasel import WEASEL, grid
-from tsclab.models.weasel.bags import Bag, learn_vocabulary
-from tsclab.models.weasel.gram import DenseGram, SparseGram, lower_gram
-from tsclab.models.weasel.letters import choose_letters, entropy_cuts, learn_speller, word_length
-from tsclab.models.weasel.logistic import fit_logistic, probabilities
-from tsclab.models.weasel.words import Channel, Speller, disjoint_values
+from tsclab.models.dictionary.weasel import WEASEL, grid
+from tsclab.models.dictionary.weasel.bags import Bag, learn_vocabulary
+from tsclab.models.dictionary.weasel.gram import DenseGram, SparseGram, lower_gram
+from tsclab.models.dictionary.weasel.letters import (
+    choose_letters,
+    entropy_cuts,
+    learn_speller,
+    word_length,
+)
+from tsclab.models.dictionary.weasel.logistic import fit_logistic, probabilities
+from tsclab.models.dictionary.weasel.words import Channel, Speller, disjoint_values
 
 
 def waves(n_cases=45, length=120, n_classes=3, noise=1.0, seed=0):

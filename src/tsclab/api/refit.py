@@ -11,7 +11,7 @@ from tsclab.data.files.arrays import as_series
 from tsclab.data.files.cases import strip_padding
 from tsclab.engine.plan import planned
 from tsclab.errors import InputError
-from tsclab.models.outside import is_univariate_only, lay_out, seeded_clone
+from tsclab.models.adapter import is_univariate_only, lay_out, seeded_clone
 from tsclab.study.spec import Study
 
 

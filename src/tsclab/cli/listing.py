@@ -26,7 +26,7 @@ def print_listing() -> None:
     for name, own in docs.items():
         _show(f"Factors of {name}", columns, (doc for doc in own if doc not in common))
     _show("Corruptions, of generated data and of files", columns, Corruptions.docs())
-    models = ((name, m.summary, _parameters(m.class_name)) for name, m in BUILT_IN.items())
+    models = ((name, *_describe(m.class_name)) for name, m in BUILT_IN.items())
     _show("Models", ["name", "what it is", "parameters"], models)
     print(f"Datasets bundled with aeon: {', '.join(BUNDLED)}")
 
@@ -39,7 +39,9 @@ def _show(title: str, columns: list[str], rows: Iterable[Iterable[object]]) -> N
     terminal().print(table, soft_wrap=False)
 
 
-def _parameters(class_name: str) -> str:
-    parameters = signature(getattr(tsclab.models, class_name)).parameters.values()
+def _describe(class_name: str) -> tuple[str, str]:
+    """What a model is, and its parameters."""
+    model = getattr(tsclab.models, class_name)
+    parameters = signature(model).parameters.values()
     own = (p for p in parameters if p.name not in ("random_state", "n_jobs"))
-    return " ".join(f"{parameter.name}={parameter.default}" for parameter in own)
+    return model.__doc__.splitlines()[0].rstrip("."), " ".join(f"{p.name}={p.default}" for p in own)

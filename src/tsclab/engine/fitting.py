@@ -10,8 +10,8 @@ from tsclab.data.conform import conform
 from tsclab.engine.cases import Cases, Fold
 from tsclab.errors import InputError
 from tsclab.evaluation.metrics import label_metrics, measure
-from tsclab.models.algorithm import Prediction
 from tsclab.models.clock import Clock
+from tsclab.models.prediction import Prediction
 from tsclab.study.models import Model
 from tsclab.study.spec import Evaluation
 
@@ -79,7 +79,7 @@ def _align(prediction: Prediction, present: np.ndarray, n_classes: int) -> Predi
     if prediction.scores is not None:
         scores = np.full((len(prediction.labels), n_classes), min(prediction.scores.min(), 0.0))
         scores[:, present] = prediction.scores
-    return Prediction(present[prediction.labels], scores)
+    return Prediction(present[prediction.labels], scores, prediction.kind)
 
 
 def _score_fold(

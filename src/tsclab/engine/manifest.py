@@ -12,7 +12,7 @@ from tsclab.engine.tasks import skip_reason
 from tsclab.errors import InputError
 from tsclab.evaluation.metrics import METRICS
 from tsclab.machine import hardware
-from tsclab.models.outside import is_univariate_only
+from tsclab.models.adapter import is_univariate_only
 from tsclab.results.scoring import COSTS
 from tsclab.results.store import Record
 from tsclab.study.grid import cell

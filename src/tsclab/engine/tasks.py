@@ -106,7 +106,8 @@ class Backlog:
 def _forecast(model: Model, shape: tuple[int, int, int], n_classes: int) -> tuple[float, float]:
     if not model.built_in:
         return 0.0, UNKNOWN_SECONDS
-    return model.kind.estimate_seconds([s.estimator for s in model.settings], shape, n_classes)
+    cost = model.kind.estimate_cost([s.estimator for s in model.settings], shape, n_classes)
+    return cost.prepare_seconds, cost.fit_seconds
 
 
 def memory_tasks(plan: Plan, run: Run) -> list[MeasureMemory]:

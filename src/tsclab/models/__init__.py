@@ -1,30 +1,13 @@
-"""The built-in classifiers. Each is an ordinary aeon and scikit-learn estimator."""
+"""The built-in classifiers, which `catalog` lists. Each is an aeon and scikit-learn estimator."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Any
 
 from tsclab.lazy import exporter
 from tsclab.models.catalog import BUILT_IN
 
-if TYPE_CHECKING:
-    from tsclab.models.catch22 import Catch22Classifier
-    from tsclab.models.centroid import CentroidClassifier
-    from tsclab.models.cnn import CNNClassifier
-    from tsclab.models.naive import NaiveClassifier, WeightedNaiveClassifier
-    from tsclab.models.rocket import RocketClassifier
-    from tsclab.models.tsf import TimeSeriesForestClassifier
-    from tsclab.models.tsfresh import TSFreshClassifier
-    from tsclab.models.weasel import WEASEL
+_HOMES = {entry.class_name: entry.module for entry in BUILT_IN.values()}
 
-__all__ = [
-    "WEASEL",
-    "CNNClassifier",
-    "Catch22Classifier",
-    "CentroidClassifier",
-    "NaiveClassifier",
-    "RocketClassifier",
-    "TSFreshClassifier",
-    "TimeSeriesForestClassifier",
-    "WeightedNaiveClassifier",
-]
-
-__getattr__ = exporter(__name__, {entry.class_name: entry.module for entry in BUILT_IN.values()})
+__all__ = sorted(_HOMES)
+__getattr__: Callable[[str], Any] = exporter(__name__, _HOMES)
+__dir__ = __all__.copy

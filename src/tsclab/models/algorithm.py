@@ -2,36 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from tsclab.errors import InputError
 from tsclab.models.clock import Clock
+from tsclab.models.prediction import Prediction
 
 Prepared = TypeVar("Prepared")
 Fitted = TypeVar("Fitted")
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """A class code per case, and its (n_cases, n_classes) scores where the model has any."""
-
-    labels: np.ndarray
-    scores: np.ndarray | None
-
-    def __post_init__(self) -> None:
-        if self.scores is not None and not np.isfinite(self.scores).all():
-            raise InputError(
-                "The model's scores are not finite. If the series hold extremely large or "
-                "small values, rescale them."
-            )
-
-    @classmethod
-    def from_scores(cls, scores: np.ndarray) -> Self:
-        """Predict the class with the highest score."""
-        return cls(scores.argmax(axis=1), scores)
 
 
 class Algorithm(ABC, Generic[Prepared, Fitted]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from aeon.classification import BaseClassifier
@@ -13,6 +13,18 @@ from sklearn.utils import check_random_state
 from tsclab.errors import InputError
 from tsclab.models.algorithm import Algorithm
 from tsclab.models.clock import Clock
+
+
+class Cost(NamedTuple):
+    """What the first stage takes and keeps, and what one fit of a grid takes and adds at its peak.
+
+    Seconds are those of one core. Bytes leave out the series themselves, and err high.
+    """
+
+    prepare_seconds: float
+    fit_seconds: float
+    prepared_bytes: float
+    fit_bytes: float
 
 
 class StagedClassifier(BaseClassifier):
@@ -28,6 +40,8 @@ class StagedClassifier(BaseClassifier):
     }
 
     algorithm: ClassVar[type[Algorithm]]
+    guesses: ClassVar[bool] = False
+    """Whether it ignores the series."""
     random_state: int | np.random.RandomState | None
     n_jobs: int
 
@@ -39,10 +53,10 @@ class StagedClassifier(BaseClassifier):
         return 1
 
     @classmethod
-    def estimate_seconds(
+    def estimate_cost(
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
-    ) -> tuple[float, float]:
-        """Roughly what one core needs to prepare series of `shape`, and to fit a grid on them."""
+    ) -> Cost:
+        """Roughly what a grid costs on series of `shape`: (n_cases, n_channels, n_timepoints)."""
         raise NotImplementedError
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> Self:

@@ -10,11 +10,10 @@ from sklearn.base import clone
 
 import tsclab.models
 from tsclab.errors import InputError, unknown
+from tsclab.models.adapter import EstimatorAdapter, is_tabular
 from tsclab.models.algorithm import Algorithm
 from tsclab.models.base import StagedClassifier
 from tsclab.models.catalog import BUILT_IN
-from tsclab.models.naive import NaiveClassifier
-from tsclab.models.outside import Outside, is_tabular
 from tsclab.study.fingerprint import fingerprint
 from tsclab.study.grid import combinations, label
 from tsclab.study.imports import find_class
@@ -51,7 +50,9 @@ class Model:
     @property
     def guesses(self) -> bool:
         """Whether it ignores the series."""
-        return self.kind.__name__ == "DummyClassifier" or issubclass(self.kind, NaiveClassifier)
+        return self.kind.__name__ == "DummyClassifier" or (
+            issubclass(self.kind, StagedClassifier) and self.kind.guesses
+        )
 
     @cached_property
     def min_length(self) -> int:
@@ -62,7 +63,7 @@ class Model:
         """What fits the grid. A built-in grid must have one `random_state` throughout."""
         estimators = [setting.estimator for setting in self.settings]
         if not self.built_in:
-            return Outside(estimators, shape, seed, self.flatten)
+            return EstimatorAdapter(estimators, shape, seed, self.flatten)
         own_seed = estimators[0].random_state
         return self.kind.algorithm(estimators, shape, seed if own_seed is None else own_seed)
 

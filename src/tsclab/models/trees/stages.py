@@ -9,8 +9,9 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from tsclab.models.algorithm import Algorithm, Prediction, Prepared
+from tsclab.models.algorithm import Algorithm, Prepared
 from tsclab.models.clock import Clock
+from tsclab.models.prediction import Prediction
 
 Family = TypeVar("Family", bound=Hashable)
 Trees = TypeVar("Trees")
@@ -90,4 +91,4 @@ class ForestAlgorithm(
                     votes = np.zeros((len(rows), n_classes))
                 self.vote(stage, trees, prepared, rows, votes)
                 scores |= dict.fromkeys(stage.payers, votes / stage.trees.stop)
-        return [Prediction.from_scores(scores[i]) for i in range(len(self.settings))]
+        return [Prediction.from_probabilities(scores[i]) for i in range(len(self.settings))]

@@ -1,0 +1,1 @@
+"""Simple classifiers for the others to beat."""

@@ -1,5 +1,0 @@
-"""A small convolutional network, trained by vectorised kernels."""
-
-from tsclab.models.cnn.classifier import CNNClassifier
-
-__all__ = ["CNNClassifier"]

@@ -1,0 +1,1 @@
+"""Classifiers on the responses to convolutional kernels."""

@@ -1,0 +1,1 @@
+"""Classifiers on the counts of words that are spelt from windows."""

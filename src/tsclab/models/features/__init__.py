@@ -1,0 +1,1 @@
+"""Classifiers on summary features of whole series."""

@@ -1,0 +1,171 @@
+"""tsfresh's features, an optional relevance filter, and a random forest.
+
+Christ, Braun, Neuffer and Kempa-Liehr (2018), "Time Series FeatuRe Extraction on basis of Scalable
+Hypothesis tests (tsfresh - A Python package)", Neurocomputing 307.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from tsclab.errors import InputError
+from tsclab.models.algorithm import Algorithm
+from tsclab.models.base import Cost, StagedClassifier, require_count, require_flag
+from tsclab.models.clock import Clock
+from tsclab.models.features.tsfresh.selection import Imputer, relevant_columns
+from tsclab.models.prediction import Prediction
+from tsclab.models.trees.forest import Forest, grow_forest
+from tsclab.models.trees.grow import first_draw
+
+FEATURE_SETS = ("minimal", "efficient", "comprehensive")
+
+Features = dict[str, np.ndarray]
+"""Per calculator, its (n_cases, n_channels, n_columns) values."""
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """What one setting has learnt from a training fold."""
+
+    impute: Imputer
+    columns: np.ndarray
+    exponents: np.ndarray
+    forest: Forest
+
+    @np.errstate(over="ignore")
+    def probabilities(self, table: np.ndarray) -> np.ndarray:
+        table = self.impute(table)[:, self.columns]
+        return self.forest.probabilities(np.ldexp(table, self.exponents))
+
+
+class TSFreshAlgorithm(Algorithm[Features, list[Pipeline]]):
+    """Each calculator runs once per dataset, whichever settings use it."""
+
+    def draw(self, clock: Clock) -> None:
+        from tsclab.models.features.tsfresh.library import feature_set
+
+        self.calculators = [feature_set(s.default_fc_parameters) for s in self.settings]
+
+    def prepare(self, X: np.ndarray, clock: Clock) -> Features:
+        from tsclab.models.features.tsfresh.extraction import extract
+
+        needed = {name: p for calculators in self.calculators for name, p in calculators.items()}
+        features = {}
+        for name, parameters in needed.items():
+            with clock.charge(i for i, used in enumerate(self.calculators) if name in used):
+                features[name] = extract(name, parameters, X, self.n_threads)
+        return features
+
+    def fit(
+        self, prepared: Features, rows: np.ndarray, y: np.ndarray, clock: Clock
+    ) -> list[Pipeline]:
+        pipelines = []
+        for i in range(len(self.settings)):
+            with clock.charge([i]):
+                pipelines.append(self._fit_setting(i, prepared, rows, y))
+        return pipelines
+
+    def predict(
+        self, fitted: list[Pipeline], prepared: Features, rows: np.ndarray, clock: Clock
+    ) -> list[Prediction]:
+        predictions = []
+        for i, pipeline in enumerate(fitted):
+            with clock.charge([i]):
+                scores = pipeline.probabilities(self.table(i, prepared, rows))
+                predictions.append(Prediction.from_probabilities(scores))
+        return predictions
+
+    def table(self, setting: int, prepared: Features, rows: np.ndarray) -> np.ndarray:
+        """A setting's features in aeon's column order, which sorts channel numbers as text."""
+        table = np.concatenate([prepared[name][rows] for name in self.calculators[setting]], axis=2)
+        return table[:, sorted(range(self.n_channels), key=str)].reshape(len(rows), -1)
+
+    def _fit_setting(self, i: int, prepared: Features, rows: np.ndarray, y: np.ndarray) -> Pipeline:
+        setting, table = self.settings[i], self.table(i, prepared, rows)
+        impute = Imputer.fit(table)
+        table = impute(table)
+        columns = np.arange(table.shape[1])
+        if setting.relevant_feature_extractor and len(relevant := relevant_columns(table, y)):
+            columns = relevant
+        table = table[:, columns]
+        exponents = _exponents(table, peaks=prepared["absolute_maximum"][rows].max(axis=0))
+        np.ldexp(table, exponents, out=table)
+        forest = grow_forest(table, y, setting.n_estimators, first_draw(self.seed), self.n_threads)
+        return Pipeline(impute, columns, exponents, forest)
+
+
+def _exponents(table: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+    """Powers of two that bring each column near 1, if some channel peaks far from 1; else zeros.
+
+    Trees read float32 and never split values within 1e-7, so they are blind to extreme units.
+    """
+    extreme = ((peaks > 0) & (peaks < 1e-3) | (peaks > 1e9)).any()
+    return -np.frexp(np.abs(table).max(axis=0))[1] * extreme
+
+
+class TSFreshClassifier(StagedClassifier):
+    """A random forest on tsfresh's features of each channel.
+
+    Features that are not finite are imputed from the training cases.
+
+    Parameters
+    ----------
+    default_fc_parameters : {"efficient", "minimal", "comprehensive"}, default="efficient"
+        The feature set: 777, 10 or 783 features per channel.
+    relevant_feature_extractor : bool, default=True
+        Keep only the features that pass tsfresh's hypothesis tests, or all if none does.
+    n_estimators : int, default=200
+        Trees in the forest.
+    random_state : int, RandomState or None, default=None
+        Seeds the forest.
+    n_jobs : int, default=1
+        Threads; -1 for one per core.
+    """
+
+    _tags: ClassVar[dict[str, Any]] = {"algorithm_type": "feature"}
+    algorithm = TSFreshAlgorithm
+
+    def __init__(
+        self,
+        default_fc_parameters: str = "efficient",
+        relevant_feature_extractor: bool = True,
+        n_estimators: int = 200,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int = 1,
+    ) -> None:
+        self.default_fc_parameters = default_fc_parameters
+        self.relevant_feature_extractor = relevant_feature_extractor
+        self.n_estimators = n_estimators
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        super().__init__()
+
+    def check_parameters(self) -> None:
+        if self.default_fc_parameters not in FEATURE_SETS:
+            raise InputError(
+                f"default_fc_parameters = {self.default_fc_parameters!r} is not valid: "
+                f"choose from {', '.join(FEATURE_SETS)}."
+            )
+        require_flag("relevant_feature_extractor", self.relevant_feature_extractor)
+        require_count("n_estimators", self.n_estimators)
+
+    @classmethod
+    def estimate_cost(
+        cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
+    ) -> Cost:
+        n_cases, n_channels, n = shape
+        per_series = {"minimal": 4e-5 + 1.2e-8 * n, "efficient": 2e-3 + 1.3e-6 * n}
+        per_series["comprehensive"] = per_series["efficient"] + 2.5e-9 * n**2
+        prepare = n_cases * n_channels * max(per_series[s.default_fc_parameters] for s in settings)
+        fit = 0.0
+        for s in settings:
+            n_features = n_channels * (10 if s.default_fc_parameters == "minimal" else 780)
+            visits = s.n_estimators * n_cases * np.log2(n_cases) * np.sqrt(n_features)
+            fit += 1.5e-3 + (2.5e-9 + 3e-10 * n_classes) * visits
+        return Cost(prepare, fit, 6300 * n_cases * n_channels, 25000 * n_cases * n_channels)
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
+        return {"default_fc_parameters": "minimal", "n_estimators": 5}

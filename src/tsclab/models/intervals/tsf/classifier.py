@@ -1,0 +1,89 @@
+"""The time series forest as an estimator."""
+
+from collections.abc import Sequence
+from math import log2
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from tsclab.errors import InputError
+from tsclab.models.base import Cost, StagedClassifier, require_count
+from tsclab.models.intervals.tsf.algorithm import Spans, TimeSeriesForest
+from tsclab.models.trees.stages import plan_stages
+
+SHORTEST_INTERVAL = 3
+
+
+class TimeSeriesForestClassifier(StagedClassifier):
+    """Entropy trees on the mean, standard deviation and slope of random intervals.
+
+    Parameters
+    ----------
+    n_estimators : int, default=200
+        The number of trees. Each is unpruned, and sees all cases through its own intervals.
+    n_intervals : int or "sqrt", default="sqrt"
+        How many intervals a tree draws. "sqrt" is the square root of the number of values in a
+        case, over all its channels.
+    min_interval_length : int, default=3
+        At least 3. On shorter series, an interval is the whole series.
+    random_state : int, RandomState or None, default=None
+        An integer gives the intervals that aeon draws for it.
+    n_jobs : int, default=1
+        The number of threads that grow trees. -1 uses all cores.
+
+    Examples
+    --------
+    >>> from aeon.datasets import load_gunpoint
+    >>> model = TimeSeriesForestClassifier(random_state=0).fit(*load_gunpoint(split="train"))
+    >>> model.score(*load_gunpoint(split="test")) > 0.9
+    True
+    """
+
+    _tags: ClassVar[dict[str, Any]] = {"algorithm_type": "interval"}
+
+    algorithm = TimeSeriesForest
+
+    def __init__(
+        self,
+        n_estimators: int = 200,
+        n_intervals: int | str = "sqrt",
+        min_interval_length: int = 3,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int = 1,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.n_intervals = n_intervals
+        self.min_interval_length = min_interval_length
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        super().__init__()
+
+    def check_parameters(self) -> None:
+        require_count("n_estimators", self.n_estimators)
+        require_count("min_interval_length", self.min_interval_length, SHORTEST_INTERVAL)
+        if not isinstance(self.n_intervals, str):
+            require_count("n_intervals", self.n_intervals)
+        elif self.n_intervals != "sqrt":
+            raise InputError(
+                f"n_intervals = {self.n_intervals!r} is not valid: give 'sqrt' or a whole number."
+            )
+
+    def min_length(self) -> int:
+        return SHORTEST_INTERVAL
+
+    @classmethod
+    def estimate_cost(
+        cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
+    ) -> Cost:
+        n_cases, n_channels, n_timepoints = shape
+        families = [Spans.of(setting, n_channels, n_timepoints) for setting in settings]
+        stages = plan_stages(families, [setting.n_estimators for setting in settings])
+        n_trees = sum(len(stage.trees) for stage in stages)
+        n_intervals = sum(len(stage.trees) * stage.family.n_intervals for stage in stages)
+        growing = (5e-9 * n_intervals + 6e-9 * n_trees * log2(n_classes)) * n_cases * log2(n_cases)
+        peak = n_cases * (16 * n_channels * n_timepoints + 20 * n_trees)
+        return Cost(1.1e-6 * n_intervals, 2e-5 * n_trees + growing, 8 * n_cases * n_channels, peak)
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
+        return {"n_estimators": 10}  # the size for which aeon stores expected results

@@ -1,0 +1,5 @@
+"""A small convolutional network, trained by vectorised kernels."""
+
+from tsclab.models.networks.cnn.classifier import CNNClassifier
+
+__all__ = ["CNNClassifier"]

@@ -1,5 +1,0 @@
-"""ROCKET: random convolutional kernels and a ridge classifier."""
-
-from tsclab.models.rocket.classifier import RocketClassifier
-
-__all__ = ["RocketClassifier"]

@@ -1,9 +1,0 @@
-"""Time series forest.
-
-Deng, Runger, Tuv and Martyanov, "A time series forest for classification and feature
-extraction", Information Sciences 239, 2013.
-"""
-
-from tsclab.models.tsf.classifier import TimeSeriesForestClassifier
-
-__all__ = ["TimeSeriesForestClassifier"]

@@ -1,5 +1,0 @@
-"""A random forest on tsfresh's features."""
-
-from tsclab.models.tsfresh.classifier import TSFreshClassifier
-
-__all__ = ["TSFreshClassifier"]

@@ -1,8 +1,0 @@
-"""WEASEL: logistic regression on the counts of Fourier words from windows of many sizes.
-
-Schäfer and Leser, "Fast and Accurate Time Series Classification with WEASEL", CIKM 2017.
-"""
-
-from tsclab.models.weasel.estimator import WEASEL
-
-__all__ = ["WEASEL"]
