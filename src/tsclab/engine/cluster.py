@@ -75,8 +75,8 @@ def _connect(address: str) -> Any:
 
 def _installation() -> str:
     """Results are keyed on the coordinator's code, so workers must have the same."""
+    from tsclab.code import module_key
     from tsclab.models.catalog import BUILT_IN
-    from tsclab.study.sources import module_key
 
     models = [f"tsclab.models.{entry.module}" for entry in BUILT_IN.values()]
     return digest(sys.version_info[:2], [module_key(m) for m in ["tsclab.engine.work", *models]])

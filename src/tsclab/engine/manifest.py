@@ -5,6 +5,7 @@ from collections import defaultdict
 from importlib.metadata import version as distribution_version
 from typing import Any
 
+from tsclab.code import version
 from tsclab.data.dataset import Dataset
 from tsclab.data.recipe import Recipe
 from tsclab.engine.plan import Plan
@@ -18,7 +19,6 @@ from tsclab.results.store import Record
 from tsclab.study.grid import cell
 from tsclab.study.models import Model
 from tsclab.study.problem import Problem
-from tsclab.study.sources import version
 
 _LIBRARIES = ("tsclab", "aeon", "numba", "numpy", "pandas", "scikit-learn", "scipy", "tsfresh")
 _RESERVED = {

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tsclab.code import dependencies, module_key
 from tsclab.data.dataset import Dataset
 from tsclab.errors import InputError
 from tsclab.machine import GB, usable_cpus, usable_memory
@@ -15,7 +16,6 @@ from tsclab.study.grid import grid_size, levels
 from tsclab.study.imports import modules_beside
 from tsclab.study.models import Model, build_model, grid_of
 from tsclab.study.problem import Loaded, Problem
-from tsclab.study.sources import module_key, trace
 from tsclab.study.spec import Study
 
 MAX_DATASETS = 200_000
@@ -55,7 +55,7 @@ class Plan:
         modules = {p.source.partition(":")[0] for p in self.problems if self.data(p) is None}
         modules |= modules_used([s.estimator for model in self.models for s in model.settings])
         sources = {}
-        for name, path in (item for module in modules for item in trace(module)[0].items()):
+        for name, path in dependencies(*modules).files.items():
             if name.partition(".")[0] != "tsclab":
                 depth = name.count(".") + 1 + (path.name == "__init__.py")
                 sources[Path(*path.parts[-depth:]).as_posix()] = path.read_bytes()

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tsclab.code import module_key
 from tsclab.data.corruptions import Corruptions
 from tsclab.data.dataset import Dataset
 from tsclab.data.files import load, overview
@@ -18,7 +19,6 @@ from tsclab.evaluation.splits import group_twins, make_folds
 from tsclab.hashing import digest
 from tsclab.study.grid import combinations, label
 from tsclab.study.problem import Loaded, Problem
-from tsclab.study.sources import module_key
 from tsclab.study.spec import Study
 
 SOURCES = ("generator", "file", "dataset")

@@ -8,8 +8,8 @@ from typing import Any
 import joblib
 import numpy as np
 
+from tsclab.code import module_key
 from tsclab.hashing import digest
-from tsclab.study.sources import module_key
 
 _BOOKKEEPING = {"__dict__", "__weakref__", "__firstlineno__", "__slotnames__", "_abc_impl"}
 

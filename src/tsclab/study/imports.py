@@ -11,8 +11,8 @@ from pathlib import Path
 
 import aeon.classification
 
+from tsclab.code import dependencies
 from tsclab.errors import InputError, unknown
-from tsclab.study.sources import trace
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def modules_beside(folder: Path, import_paths: Iterable[str]) -> Iterator[None]:
     sys.path.insert(0, str(folder))
     try:
         for import_path in import_paths:
-            for name, path in trace(import_path.partition(":")[0])[0].items():
+            for name, path in dependencies(import_path.partition(":")[0]).files.items():
                 if path.is_relative_to(folder) and name.partition(".")[0] != "tsclab":
                     _forget(name, path)
         yield

@@ -9,6 +9,7 @@ from typing import Any
 from sklearn.base import clone
 
 import tsclab.models
+from tsclab.code import dependencies, version
 from tsclab.errors import InputError, unknown
 from tsclab.models.adapter import EstimatorAdapter, is_tabular
 from tsclab.models.algorithm import Algorithm
@@ -17,7 +18,6 @@ from tsclab.models.catalog import BUILT_IN
 from tsclab.study.fingerprint import fingerprint
 from tsclab.study.grid import combinations, label
 from tsclab.study.imports import find_class
-from tsclab.study.sources import trace, version
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def _from_library(estimator: Any) -> bool:
     """Whether it is, or extends, an installed estimator. An author's own class has the tags of a
     tabular one unless they say otherwise, though it was written for series."""
     homes = [kind.__module__ for kind in type(estimator).__mro__ if "fit" in vars(kind)]
-    return any(version(home.partition(".")[0]) and not trace(home)[0] for home in homes)
+    return any(version(home.partition(".")[0]) and not dependencies(home).files for home in homes)
 
 
 def _template(name: str, estimator: Any) -> Any:
