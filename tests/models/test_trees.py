@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeClassifier
 from tsclab.models.trees.columns import as_columns, sort_columns
 from tsclab.models.trees.forest import Forest, grow_forest
 from tsclab.models.trees.grow import grow_entropy_tree
-from tsclab.models.trees.stages import Stage, plan_stages
+from tsclab.models.trees.tiers import Tier, plan_tiers
 
 
 def table(n_cases, n_features, n_classes, coarse=False, seed=0):
@@ -42,7 +42,7 @@ def test_forest_equals_scikit_learns(shape, coarse):
     )
 
 
-def test_forest_grown_in_stages_on_threads_equals_one_grown_at_once():
+def test_forest_grown_in_tiers_on_threads_equals_one_grown_at_once():
     features, y = table(60, 9, 3)
     start = grow_forest(features, y, 4, seed=1)
     rest = grow_forest(features, y, 30, seed=1, n_threads=3, first_tree=4)
@@ -106,8 +106,8 @@ def test_columns_sort_across_signs_zeros_and_extremes():
 
 
 def test_each_setting_pays_for_its_own_trees():
-    assert plan_stages(["a", "b", "a", "a"], [100, 30, 50, 100]) == [
-        Stage("a", range(50), (0, 2, 3)),
-        Stage("a", range(50, 100), (0, 3)),
-        Stage("b", range(30), (1,)),
+    assert plan_tiers(["a", "b", "a", "a"], [100, 30, 50, 100]) == [
+        Tier("a", range(50), (0, 2, 3)),
+        Tier("a", range(50, 100), (0, 3)),
+        Tier("b", range(30), (1,)),
     ]

@@ -15,7 +15,7 @@ from tsclab.models.base import Cost, StagedClassifier, require_count, require_fl
 from tsclab.models.clock import Clock
 from tsclab.models.trees.forest import Forest, grow_forest
 from tsclab.models.trees.grow import first_draw
-from tsclab.models.trees.stages import ForestAlgorithm, Stage, plan_stages
+from tsclab.models.trees.tiers import ForestAlgorithm, Tier, plan_tiers
 
 # aeon pads a histogram by 0.1, and writes outside it once rounding swallows that margin.
 MAX_MAGNITUDE = 1e13
@@ -61,32 +61,32 @@ class Catch22Forest(ForestAlgorithm[Features, FeatureSet, Forest]):
 
         features = {}
         size = max(1, CHUNK_VALUES // X[0].size)
-        for stage in self.stages:
-            if stage.family in features:
+        for tier in self.tiers:
+            if tier.family in features:
                 continue
-            with clock.charge(stage.payers):
-                stage.family.check_magnitude(X)
-                transformer = Catch22(replace_nans=True, **stage.family._asdict())
+            with clock.charge(tier.payers):
+                tier.family.check_magnitude(X)
+                transformer = Catch22(replace_nans=True, **tier.family._asdict())
                 # `transform` would check every chunk again.
                 chunks = [transformer._transform(X[i : i + size]) for i in range(0, len(X), size)]
-                features[stage.family] = np.concatenate(chunks)
+                features[tier.family] = np.concatenate(chunks)
         return features
 
     def grow(
-        self, stage: Stage[FeatureSet], prepared: Features, rows: np.ndarray, y: np.ndarray
+        self, tier: Tier[FeatureSet], prepared: Features, rows: np.ndarray, y: np.ndarray
     ) -> Forest:
-        features, seed = prepared[stage.family][rows], first_draw(self.seed)
-        return grow_forest(features, y, stage.trees.stop, seed, self.n_threads, stage.trees.start)
+        features, seed = prepared[tier.family][rows], first_draw(self.seed)
+        return grow_forest(features, y, tier.trees.stop, seed, self.n_threads, tier.trees.start)
 
     def vote(
         self,
-        stage: Stage[FeatureSet],
+        tier: Tier[FeatureSet],
         trees: Forest,
         prepared: Features,
         rows: np.ndarray,
         votes: np.ndarray,
     ) -> None:
-        trees.vote(prepared[stage.family][rows], votes)
+        trees.vote(prepared[tier.family][rows], votes)
 
 
 class Catch22Classifier(StagedClassifier):
@@ -149,12 +149,12 @@ class Catch22Classifier(StagedClassifier):
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
         families = [FeatureSet.of(setting) for setting in settings]
-        stages = plan_stages(families, [setting.n_estimators for setting in settings])
+        tiers = plan_tiers(families, [setting.n_estimators for setting in settings])
         per_series = 3e-5 + 2.8e-7 * n_timepoints + 2e-11 * n_timepoints**2
         per_tree = 1.2e-5 + 2.5e-8 * sqrt(n_channels) * n_cases * log2(n_cases)
         return Cost(
             len(set(families)) * n_cases * n_channels * per_series,
-            per_tree * sum(len(stage.trees) for stage in stages),
+            per_tree * sum(len(tier.trees) for tier in tiers),
             len(set(families)) * n_cases * n_channels * 200,
             n_cases * (600 * n_channels + 4000),
         )

@@ -14,7 +14,7 @@ from tsclab.models.kernels import thread_map
 from tsclab.models.trees.columns import sort_columns
 from tsclab.models.trees.grow import draw_seeds, first_draw, grow_entropy_tree
 from tsclab.models.trees.nodes import add_votes
-from tsclab.models.trees.stages import ForestAlgorithm, Stage
+from tsclab.models.trees.tiers import ForestAlgorithm, Tier
 
 MAX_MAGNITUDE = 1e38  # the statistics must fit in float32
 
@@ -59,7 +59,7 @@ class Batch:
 
 
 class IntervalTrees(NamedTuple):
-    """One stage's trees, batch by batch, and the gain of each channel."""
+    """One tier's trees, batch by batch, and the gain of each channel."""
 
     batches: list[list[np.ndarray]]
     gains: np.ndarray
@@ -72,10 +72,10 @@ class TimeSeriesForest(ForestAlgorithm[Series, Spans, IntervalTrees]):
         return Spans.of(setting, self.n_channels, self.n_timepoints)
 
     def draw(self, clock: Clock) -> None:
-        self.batches: dict[Stage[Spans], list[Batch]] = {}
-        for stage in self.stages:
-            with clock.charge(stage.payers):
-                self.batches[stage] = self._draw_batches(stage)
+        self.batches: dict[Tier[Spans], list[Batch]] = {}
+        for tier in self.tiers:
+            with clock.charge(tier.payers):
+                self.batches[tier] = self._draw_batches(tier)
 
     def prepare(self, X: np.ndarray, clock: Clock) -> Series:
         with clock.charge():
@@ -88,7 +88,7 @@ class TimeSeriesForest(ForestAlgorithm[Series, Spans, IntervalTrees]):
         return Series(X, magnitudes)
 
     def grow(
-        self, stage: Stage[Spans], prepared: Series, rows: np.ndarray, y: np.ndarray
+        self, tier: Tier[Spans], prepared: Series, rows: np.ndarray, y: np.ndarray
     ) -> IntervalTrees:
         gains = _gains(prepared.magnitudes[rows].max(axis=0))
         codes, n_classes = y.astype(np.uint32), int(y.max()) + 1
@@ -101,28 +101,28 @@ class TimeSeriesForest(ForestAlgorithm[Series, Spans, IntervalTrees]):
                 )
             ]
 
-        return IntervalTrees(thread_map(grow_batch, self.batches[stage], self.n_threads), gains)
+        return IntervalTrees(thread_map(grow_batch, self.batches[tier], self.n_threads), gains)
 
     def vote(
         self,
-        stage: Stage[Spans],
+        tier: Tier[Spans],
         trees: IntervalTrees,
         prepared: Series,
         rows: np.ndarray,
         votes: np.ndarray,
     ) -> None:
-        for batch, grown in zip(self.batches[stage], trees.batches, strict=True):
+        for batch, grown in zip(self.batches[tier], trees.batches, strict=True):
             for columns, tree in zip(
                 batch.columns(prepared.X, rows, trees.gains), grown, strict=True
             ):
                 add_votes(tree, columns, votes)
 
-    def _draw_batches(self, stage: Stage[Spans]) -> list[Batch]:
+    def _draw_batches(self, tier: Tier[Spans]) -> list[Batch]:
         """Batches whose features take at most half the memory of the series, or one tree's."""
         shape = self.n_channels, self.n_timepoints
-        size = max(1, shape[0] * shape[1] // (N_STATISTICS * stage.family.n_intervals))
-        seeds = draw_seeds(self.seed, stage.trees.stop)[stage.trees.start :]
-        intervals = [draw_intervals(seed, *stage.family, *shape) for seed in seeds]
+        size = max(1, shape[0] * shape[1] // (N_STATISTICS * tier.family.n_intervals))
+        seeds = draw_seeds(self.seed, tier.trees.stop)[tier.trees.start :]
+        intervals = [draw_intervals(seed, *tier.family, *shape) for seed in seeds]
         tree_seeds = [first_draw(seed) for seed in seeds]
         return [
             Batch(tree_seeds[i : i + size], intervals[i : i + size])

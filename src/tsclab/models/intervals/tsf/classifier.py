@@ -9,7 +9,7 @@ import numpy as np
 from tsclab.errors import InputError
 from tsclab.models.base import Cost, StagedClassifier, require_count
 from tsclab.models.intervals.tsf.algorithm import Spans, TimeSeriesForest
-from tsclab.models.trees.stages import plan_stages
+from tsclab.models.trees.tiers import plan_tiers
 
 SHORTEST_INTERVAL = 3
 
@@ -77,9 +77,9 @@ class TimeSeriesForestClassifier(StagedClassifier):
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
         families = [Spans.of(setting, n_channels, n_timepoints) for setting in settings]
-        stages = plan_stages(families, [setting.n_estimators for setting in settings])
-        n_trees = sum(len(stage.trees) for stage in stages)
-        n_intervals = sum(len(stage.trees) * stage.family.n_intervals for stage in stages)
+        tiers = plan_tiers(families, [setting.n_estimators for setting in settings])
+        n_trees = sum(len(tier.trees) for tier in tiers)
+        n_intervals = sum(len(tier.trees) * tier.family.n_intervals for tier in tiers)
         growing = (5e-9 * n_intervals + 6e-9 * n_trees * log2(n_classes)) * n_cases * log2(n_cases)
         peak = n_cases * (16 * n_channels * n_timepoints + 20 * n_trees)
         return Cost(1.1e-6 * n_intervals, 2e-5 * n_trees + growing, 8 * n_cases * n_channels, peak)

@@ -18,7 +18,7 @@ Trees = TypeVar("Trees")
 
 
 @dataclass(frozen=True)
-class Stage(Generic[Family]):
+class Tier(Generic[Family]):
     """The trees that one size of forest adds to the size below it."""
 
     family: Family
@@ -26,15 +26,15 @@ class Stage(Generic[Family]):
     payers: tuple[int, ...]  # the settings whose forests hold these trees
 
 
-def plan_stages(families: Sequence[Family], sizes: Sequence[int]) -> list[Stage[Family]]:
-    """Cut a grid's forests into stages: family by family, and from the first tree on."""
-    stages = []
+def plan_tiers(families: Sequence[Family], sizes: Sequence[int]) -> list[Tier[Family]]:
+    """Cut a grid's forests into tiers: family by family, and from the first tree on."""
+    tiers = []
     for family in dict.fromkeys(families):
         members = [i for i, other in enumerate(families) if other == family]
         for start, stop in pairwise(sorted({0, *(sizes[i] for i in members)})):
             payers = tuple(i for i in members if sizes[i] >= stop)
-            stages.append(Stage(family, range(start, stop), payers))
-    return stages
+            tiers.append(Tier(family, range(start, stop), payers))
+    return tiers
 
 
 class ForestAlgorithm(
@@ -48,47 +48,47 @@ class ForestAlgorithm(
 
     @abstractmethod
     def grow(
-        self, stage: Stage[Family], prepared: Prepared, rows: np.ndarray, y: np.ndarray
+        self, tier: Tier[Family], prepared: Prepared, rows: np.ndarray, y: np.ndarray
     ) -> Trees:
-        """Grow the trees of one stage."""
+        """Grow the trees of one tier."""
 
     @abstractmethod
     def vote(
         self,
-        stage: Stage[Family],
+        tier: Tier[Family],
         trees: Trees,
         prepared: Prepared,
         rows: np.ndarray,
         votes: np.ndarray,
     ) -> None:
-        """Add the votes of one stage's trees to (n_rows, n_classes), tree after tree."""
+        """Add the votes of one tier's trees to (n_rows, n_classes), tree after tree."""
 
     @cached_property
-    def stages(self) -> list[Stage[Family]]:
-        """The grid's stages."""
+    def tiers(self) -> list[Tier[Family]]:
+        """The grid's tiers."""
         families = [self.family(setting) for setting in self.settings]
-        return plan_stages(families, [setting.n_estimators for setting in self.settings])
+        return plan_tiers(families, [setting.n_estimators for setting in self.settings])
 
     def fit(
         self, prepared: Prepared, rows: np.ndarray, y: np.ndarray, clock: Clock
     ) -> tuple[int, list[Trees]]:
-        """The number of classes, and each stage's trees."""
+        """The number of classes, and each tier's trees."""
         grown = []
-        for stage in self.stages:
-            with clock.charge(stage.payers):
-                grown.append(self.grow(stage, prepared, rows, y))
+        for tier in self.tiers:
+            with clock.charge(tier.payers):
+                grown.append(self.grow(tier, prepared, rows, y))
         return int(y.max()) + 1, grown
 
     def predict(
         self, fitted: tuple[int, list[Trees]], prepared: Prepared, rows: np.ndarray, clock: Clock
     ) -> list[Prediction]:
-        """Each setting's mean vote. The last stage that a setting pays for completes it."""
+        """Each setting's mean vote. The last tier that a setting pays for completes it."""
         n_classes, grown = fitted
         scores: dict[int, np.ndarray] = {}
-        for stage, trees in zip(self.stages, grown, strict=True):
-            with clock.charge(stage.payers):
-                if stage.trees.start == 0:
+        for tier, trees in zip(self.tiers, grown, strict=True):
+            with clock.charge(tier.payers):
+                if tier.trees.start == 0:
                     votes = np.zeros((len(rows), n_classes))
-                self.vote(stage, trees, prepared, rows, votes)
-                scores |= dict.fromkeys(stage.payers, votes / stage.trees.stop)
+                self.vote(tier, trees, prepared, rows, votes)
+                scores |= dict.fromkeys(tier.payers, votes / tier.trees.stop)
         return [Prediction.from_probabilities(scores[i]) for i in range(len(self.settings))]
