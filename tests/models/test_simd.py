@@ -24,6 +24,21 @@ def mix(rows, out):
     return simd.total(a)
 
 
+@njit
+def order(rows):
+    a, b = simd.load_rows(rows, (0, 0), 2)
+    simd.store(rows, (0, 0), (simd.minimum(a, b), simd.maximum(a, b)))
+    return simd.all_greater(a, b)
+
+
+def test_lanes_are_compared_one_by_one_and_all_together():
+    for lane in range(LANES + 1):
+        rows = np.float32([np.arange(LANES) != lane, np.full(LANES, 0.5)])
+        expected = np.sort(rows, axis=0)
+        assert order(rows) == (lane == LANES)
+        assert_array_equal(rows, expected)
+
+
 def test_sigmoid_keeps_its_relative_precision_in_the_tail():
     z = np.linspace(-29, 40, 400 * LANES, dtype=np.float32)
     values = z.copy()

@@ -192,6 +192,29 @@ def where_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return _vector(a, b, then, otherwise), _lanewise(emit)
 
 
+@inlined
+def minimum(a: Vector, b: Vector) -> Vector:
+    """The smaller of each lane."""
+    return where_greater(b, a, a, b)
+
+
+@inlined
+def maximum(a: Vector, b: Vector) -> Vector:
+    """The larger of each lane."""
+    return where_greater(a, b, a, b)
+
+
+@intrinsic
+def all_greater(_: Any, a: Any, b: Any) -> Any:
+    """Whether ``a > b`` in every lane."""
+
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(LANES))
+        return builder.icmp_signed("==", bits, bits.type(-1))
+
+    return types.boolean(a, b), _lanewise(emit)
+
+
 @intrinsic
 def sqrt(_: Any, value: Any) -> Any:
     """The square root of each lane."""
