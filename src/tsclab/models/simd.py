@@ -9,17 +9,18 @@ number stands in for one it fills every lane. Nothing here checks bounds.
 import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import config, njit, types
+from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.polynomial import Chebyshev, Polynomial
 
-from tsclab.models.kernels import inlined
+from tsclab.models.kernels import inlined, kernel
 
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8
@@ -31,7 +32,7 @@ _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 Vector = Any
 Block = tuple[Vector, ...]
 
-vector_kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+vector_kernel = partial(kernel, _nrt=False)
 """Compile a kernel that allocates nothing, and so need not count references to its arrays."""
 
 
