@@ -21,7 +21,7 @@ MODELS = ["cnn", "tsf", "rocket", "tsfresh", "weasel", "catch22"]
 
 
 def by_noise(summary: pd.DataFrame) -> pd.DataFrame:
-    rows = shared_levels(summary, ["noise"], FACTORS).rows
+    rows, _ = shared_levels(summary, ["noise"], FACTORS)
     return rows.groupby(["model", "noise"])[["accuracy", "ceiling", "chance"]].mean()
 
 

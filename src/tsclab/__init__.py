@@ -7,13 +7,13 @@ from tsclab.lazy import exporter
 
 if TYPE_CHECKING:
     from tsclab import models
-    from tsclab.analysis.answer import Answer
     from tsclab.api.compare import compare
     from tsclab.api.results import Results
     from tsclab.api.run import dry_run, run
     from tsclab.data.dataset import Dataset
     from tsclab.data.files import from_arrays, load, overview, save
     from tsclab.data.recipe import simulate
+    from tsclab.report.wording.answer import Answer
     from tsclab.study.spec import Study
 
 __all__ = [
@@ -36,7 +36,7 @@ __all__ = [
 __getattr__ = exporter(
     __name__,
     {
-        "Answer": "analysis.answer",
+        "Answer": "report.wording.answer",
         "Dataset": "data.dataset",
         "Results": "api.results",
         "Study": "study.spec",

@@ -9,8 +9,9 @@ from fake_runs import fake_run, grid
 from scipy import optimize, special, stats
 from sklearn.metrics import balanced_accuracy_score
 
-from tsclab.analysis.answer import answer
-from tsclab.analysis.hits import above_chance_p, case_hits, difference
+from tsclab.analysis.overview import Analysis
+from tsclab.analysis.statistics.hits import above_chance_p, case_hits, difference
+from tsclab.report.wording import answer as wording
 
 STRESS = [
     {},
@@ -19,6 +20,10 @@ STRESS = [
     *grid(train_fraction=[0.25, 0.5]),
     {"label_noise": 0.3},
 ]
+
+
+def answer(run):
+    return wording.answer(Analysis(run))
 
 
 def on_file(models, recipes=({},), **options):

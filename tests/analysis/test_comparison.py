@@ -7,8 +7,8 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from tsclab.analysis.comparison import Comparison
-from tsclab.analysis.letters import letter, letters, tied_groups
-from tsclab.analysis.significance import holm, signed_rank_p
+from tsclab.analysis.statistics.letters import letter, letters, tied_groups
+from tsclab.analysis.statistics.significance import holm, signed_rank_p
 
 
 def compared(measure="accuracy", **scores):

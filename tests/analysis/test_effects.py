@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 from fake_runs import fake_run, grid
 
-from tsclab.analysis.effects import crossings, interactions, main_effects, variance_shares
-from tsclab.analysis.explanations import descriptor_fit
+from tsclab.analysis.design import crossings as crossed
+from tsclab.analysis.design.curves import curves
+from tsclab.analysis.design.descriptors import descriptor_fit
+from tsclab.analysis.design.effects import interactions, main_effects, variance_shares
+from tsclab.analysis.overview import Analysis
 
 TIMES = " \N{MULTIPLICATION SIGN} "
 ONE_AT_A_TIME = grid(a=[0, 1, 2], b=[0]) + grid(a=[0], b=[1, 2])
@@ -25,20 +28,27 @@ def additive(rows):
     return 0.5 + 0.1 * rows["a"] - 0.05 * rows["b"] + 0.02 * rows["is_y"]
 
 
+def crossings(run):
+    analysis = Analysis(run)
+    return crossed.crossings(curves(analysis, "noise"), analysis.learners)
+
+
 def shares(run):
-    return variance_shares(run).set_index("term")["share"]
+    return variance_shares(Analysis(run)).set_index("term")["share"]
 
 
 @pytest.mark.parametrize("recipes", [grid(a=[0, 1, 2], b=[0, 1, 2]), ONE_AT_A_TIME])
 def test_main_effects_recover_an_additive_surface(recipes):
-    effects = main_effects(surface(recipes, additive)).groupby("factor")["effect"].agg(list)
+    effects = (
+        main_effects(Analysis(surface(recipes, additive))).groupby("factor")["effect"].agg(list)
+    )
     assert effects["a"] == pytest.approx([-0.1, 0, 0.1])
     assert effects["b"] == pytest.approx([0.05, 0, -0.05])
     assert effects["model"] == pytest.approx([-0.01, 0.01])
 
 
 def test_true_and_false_are_levels_like_any_other():
-    effects = main_effects(surface(grid(a=[True, False], b=[0, 1]), additive))
+    effects = main_effects(Analysis(surface(grid(a=[True, False], b=[0, 1]), additive)))
     rows = effects[effects["factor"] == "a"]
     assert rows["level"].tolist() == [True, False]
     assert rows["effect"].tolist() == pytest.approx([0.05, -0.05])
@@ -46,14 +56,14 @@ def test_true_and_false_are_levels_like_any_other():
 
 def test_holes_in_the_grid_make_no_interaction():
     run = surface(grid(a=[0, 1, 2], b=[0, 1, 2])[:-1], additive, failed=[(0, "x"), (4, "y")])
-    table = interactions(run)
+    table = interactions(Analysis(run))
     assert table.groupby(["factor", "other"]).ngroups == 3
     assert table["interaction"].abs().max() < 1e-8
 
 
 def test_an_interaction_is_found_with_its_size():
     run = surface(grid(a=[0, 1], b=[0, 1]), lambda r: additive(r) + 0.2 * r["a"] * r["is_y"])
-    top = interactions(run).head(4)
+    top = interactions(Analysis(run)).head(4)
     assert set(top["factor"] + top["other"]) == {"amodel"}
     assert top["interaction"].tolist() == pytest.approx([0.05, -0.05, -0.05, 0.05])
     assert top["mean"].tolist() == pytest.approx([0.475, 0.495, 0.575, 0.795])
@@ -61,7 +71,7 @@ def test_an_interaction_is_found_with_its_size():
 
 def test_factors_never_varied_together_have_no_interaction():
     run = surface(ONE_AT_A_TIME, lambda r: additive(r) + 0.1 * r["a"] * r["is_y"])
-    table = interactions(run)
+    table = interactions(Analysis(run))
     assert set(table["factor"] + table["other"]) == {"amodel", "bmodel"}
     assert f"a{TIMES}b" not in shares(run)
 
@@ -93,10 +103,10 @@ def test_sources_with_levels_of_their_own_still_interact_with_the_model():
     recipes = grid(source=["waves"], length=[1000], a=[0, 1])
     recipes += grid(source=["cbf"], length=[128], a=[5, 6])
     run = surface(recipes, lambda r: 0.5 + 0.4 * ((r["source"] == "cbf") & r["is_y"]))
-    top = interactions(run).iloc[0]
+    top = interactions(Analysis(run)).iloc[0]
     assert (top["factor"], top["other"]) == ("source", "model")
     assert top["strength"] == pytest.approx(0.1)
-    assert "length" not in {*main_effects(run)["factor"], *shares(run).index}
+    assert "length" not in {*main_effects(Analysis(run))["factor"], *shares(run).index}
     assert shares(run)[f"source{TIMES}model"] == pytest.approx(1 / 3)
 
 
@@ -127,19 +137,17 @@ def test_the_descriptor_that_drives_the_score_comes_first():
     datasets = run.datasets.assign(
         signal_to_noise=np.exp(-a), label_entropy=1.0, conditional_entropy=a.where(a < 3)
     )
-    table = descriptor_fit(replace(run, datasets=datasets)).set_index("descriptor")
+    table = descriptor_fit(Analysis(replace(run, datasets=datasets))).set_index("descriptor")
     assert list(table.index) == ["signal_to_noise", "permutation_entropy"]
     assert table.loc["signal_to_noise", "spearman"] == pytest.approx(1)
     assert table.loc["signal_to_noise", "r2"] > 0.9
     assert table.loc["permutation_entropy", "r2"] < 0.2
 
 
-@pytest.mark.parametrize(
-    "table", [main_effects, interactions, variance_shares, crossings, descriptor_fit]
-)
+@pytest.mark.parametrize("table", [main_effects, interactions, variance_shares, descriptor_fit])
 def test_a_run_with_nothing_to_compare_gives_empty_tables(table):
     run = fake_run([{}], {"only": 0.8}, cases=8)
     unfinished = replace(run, summary=run.summary[:0], predictions=run.predictions[:0])
-    for found in table(run), table(unfinished):
+    for found in table(Analysis(run)), table(Analysis(unfinished)):
         assert found.empty
         assert len(found.columns) > 2

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from fake_runs import fake_run, grid
 
-from tsclab.analysis.findings import findings
-from tsclab.analysis.leaks import leaks
+from tsclab.analysis.overview import Analysis
+from tsclab.analysis.statistics.leaks import leaks
+from tsclab.report.wording.findings import findings
 
 CASES, FOLDS = 200, 10
 
@@ -40,7 +41,7 @@ def test_scores_past_either_limit_are_flagged():
 
 
 def test_the_flag_comes_first_with_its_cause_and_then_shared_noise():
-    first, second, *_ = findings(fake_run(None, {"m": 0.02}, shared_noise=True))
+    first, second, *_ = findings(Analysis(fake_run(None, {"m": 0.02}, shared_noise=True)))
     assert first.startswith("Leak check failed")
     assert "noise that the classes share" in first
     assert second.startswith("Shared noise")

@@ -4,6 +4,7 @@ import pytest
 from fake_runs import grid
 
 from tsclab.analysis.levels import level_means, shared_levels
+from tsclab.report.wording.phrases import scope_note
 
 FACTORS = ["classes", "noise"]
 RAGGED = grid(classes=[2], noise=range(5, 55, 5))
@@ -21,14 +22,14 @@ def test_the_ragged_grid_is_averaged_over_its_common_levels(factor):
     table = level_means(frame, factor, FACTORS, "accuracy")
     assert table[factor].tolist() == [*map(str, expected.index), "mean", "sd"]
     assert table["m"].tolist() == pytest.approx([*expected, expected.mean(), np.std(expected)])
-    assert "leaves out 32 conditions" in shared_levels(frame, [factor], FACTORS).note
+    assert "leaves out 32 conditions" in scope_note(shared_levels(frame, [factor], FACTORS)[1])
 
 
 def test_one_at_a_time_sweeps_hold_the_other_factor_fixed():
     frame = scored(grid(classes=[2], noise=[1, 2, 4]) + grid(classes=[3, 4, 5, 6], noise=[1]))
-    shared = shared_levels(frame, ["noise"], FACTORS)
-    assert shared.rows[FACTORS].to_numpy().tolist() == [[2, 1], [2, 2], [2, 4]]
-    assert shared.note == "At classes = 2."
+    rows, scope = shared_levels(frame, ["noise"], FACTORS)
+    assert rows[FACTORS].to_numpy().tolist() == [[2, 1], [2, 2], [2, 4]]
+    assert scope_note(scope) == "At classes = 2."
 
 
 def test_replicates_do_not_weight_a_condition():
@@ -46,13 +47,13 @@ def test_a_mean_with_a_missing_condition_is_empty():
 
 def test_factors_that_move_together_are_called_mixed():
     frame = scored([{"classes": 2, "noise": 1}, {"classes": 3, "noise": 2}])
-    shared = shared_levels(frame, ["noise"], FACTORS)
-    assert len(shared.rows) == 2
-    assert "mixed" in shared.note
+    rows, scope = shared_levels(frame, ["noise"], FACTORS)
+    assert len(rows) == 2
+    assert "mixed" in scope_note(scope)
 
 
 def test_a_factor_of_one_source_does_not_drop_that_source():
     recipes = grid(source=["cbf", "shapelet"], noise=[1, 2])
     frame = pd.DataFrame(recipes + grid(source=["waves"], noise=[1, 2, 3], duty=[0.7]))
-    rows = shared_levels(frame, ["source"], ["source", "noise", "duty"]).rows
+    rows = shared_levels(frame, ["source"], ["source", "noise", "duty"])[0]
     assert rows["source"].value_counts().to_dict() == {"cbf": 2, "shapelet": 2, "waves": 2}

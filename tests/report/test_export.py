@@ -10,10 +10,11 @@ import pytest
 from fake_runs import fake_run, grid
 from scipy.special import softmax
 
+from tsclab.analysis.overview import Analysis
 from tsclab.errors import InputError
-from tsclab.report import tables
 from tsclab.report.export import FORMATS, export
 from tsclab.report.export import workbook as workbook_module
+from tsclab.report.outputs import tables
 
 ODD = ["<b>x</b>", "=1+1", "a_b$", "../x", "..", "A_B$", "a,b\nc", "https://example.org", "{=1}"]
 ODD_TABLE = pd.DataFrame({"=name": ODD, "score": np.r_[np.nan, np.arange(8) / 8]})
@@ -34,7 +35,7 @@ def read_result(path):
 
 def test_the_workbook_holds_the_summary_the_scores_and_every_table(tmp_path):
     run = fake_run()
-    made = tables(run)
+    made = tables(Analysis(run))
     sheets = pd.read_excel(export(run, made, "xlsx", tmp_path), sheet_name=None)
     assert len(sheets) == 2 + len(made)
     pd.testing.assert_frame_equal(sheets["summary"], run.summary, check_dtype=False)

@@ -7,7 +7,8 @@ from fake_runs import fading, fake_run, grid
 from matplotlib.text import Text
 
 from tsclab.analysis.comparison import Comparison
-from tsclab.report import figures, tables, write_report
+from tsclab.analysis.overview import Analysis
+from tsclab.report.outputs import figures, tables, write_report
 from tsclab.report.plots.canvas import INK
 from tsclab.report.plots.models import critical_difference
 from tsclab.report.plots.palette import palette
@@ -28,27 +29,27 @@ def odd_run():
 
 @pytest.fixture(scope="module")
 def written(odd_run, tmp_path_factory):
-    return write_report(odd_run, tmp_path_factory.mktemp("report"))
+    return write_report(Analysis(odd_run), tmp_path_factory.mktemp("report"))
 
 
 def test_every_exhibit_of_the_paper_is_written(odd_run, written):
     drawn = {"gallery", "noisy_example", "surfaces_accuracy", "surfaces_roc_auc", "box_accuracy"}
     drawn |= {"box_f1", "box_fit_seconds", "critical_difference_fit_seconds", "heatmap"}
-    assert drawn <= set(figures(odd_run))
-    assert {"dunn", "memory", "by_classes", "by_noise"} <= set(tables(odd_run))
-    expected = {f"{name}.{kind}" for name in figures(odd_run) for kind in ("pdf", "png")}
+    assert drawn <= set(figures(Analysis(odd_run)))
+    assert {"dunn", "memory", "by_classes", "by_noise"} <= set(tables(Analysis(odd_run)))
+    expected = {f"{name}.{kind}" for name in figures(Analysis(odd_run)) for kind in ("pdf", "png")}
     assert {path.name for path in (written.parent / "figures").iterdir()} == expected
 
 
 def test_shared_noise_is_flagged_in_every_output(odd_run, written):
     for path in (written.parent / "tables").iterdir():
         assert pd.read_csv(path)["shared_noise"].all(), path.name
-    assert "Shared noise" in figures(odd_run)["heatmap"].get_suptitle()
+    assert "Shared noise" in figures(Analysis(odd_run))["heatmap"].get_suptitle()
     assert "Shared noise" in written.read_text(encoding="utf-8")[:6000]
 
 
 def test_names_are_drawn_as_they_are_written(odd_run):
-    drawn = figures(odd_run)
+    drawn = figures(Analysis(odd_run))
     for name in ("box_accuracy", "cost", "confusion"):
         named = [text for text in drawn[name].findobj(Text) if text.get_text() in NAMES]
         assert {text.get_text() for text in named} == set(NAMES)
@@ -68,7 +69,7 @@ def test_the_page_works_offline_in_a_browser(odd_run, written):
         page.on("request", lambda request: requests.append(request.url))
         page.goto(written.as_uri())
         widths = page.eval_on_selector_all("figure > img", "all => all.map(i => i.naturalWidth)")
-        assert len(widths) == len(figures(odd_run))
+        assert len(widths) == len(figures(Analysis(odd_run)))
         assert min(widths) > 500
         page.locator("select").first.select_option(label=NAMES[2])
         heights = page.locator(".scene").first.evaluate("scene => scene.data[0].z")
@@ -85,7 +86,7 @@ def test_a_new_report_removes_its_own_stale_files_and_no_others(written, tmp_pat
     folder = shutil.copytree(written.parent, tmp_path / "again")
     for name in ("figures/mine.png", "tables/by_hand.csv"):
         (folder / name).write_text("keep")
-    page = write_report(fake_run(**NOTHING_DONE), folder).read_text(encoding="utf-8")
+    page = write_report(Analysis(fake_run(**NOTHING_DONE)), folder).read_text(encoding="utf-8")
     assert [path.name for path in (folder / "figures").iterdir()] == ["mine.png"]
     assert (folder / "tables/by_hand.csv").exists()
     assert not (folder / "tables/ranking.csv").exists()
@@ -110,7 +111,7 @@ def test_a_new_report_removes_its_own_stale_files_and_no_others(written, tmp_pat
 )
 def test_any_design_gets_the_exhibits_that_apply(options, present, absent):
     run = fake_run(**options, generated=False)
-    exhibits = [*tables(run).items(), *figures(run).items()]
+    exhibits = [*tables(Analysis(run)).items(), *figures(Analysis(run)).items()]
     names = {name for name, _ in exhibits}
     assert present <= names
     assert not absent & names
@@ -119,7 +120,7 @@ def test_any_design_gets_the_exhibits_that_apply(options, present, absent):
 
 def test_the_heatmap_leaves_out_models_that_guess():
     run = fake_run(models={"perfect": 1.0, "naive": None})
-    assert (figures(run)["heatmap"].axes[0].collections[0].get_array() == 1).all()
+    assert (figures(Analysis(run))["heatmap"].axes[0].collections[0].get_array() == 1).all()
 
 
 def test_interleaved_groups_are_bars_with_a_dot_on_each_member():
@@ -144,7 +145,7 @@ def test_twenty_models_look_different_and_fit_on_the_page():
     looks = palette(run.models).values()
     assert len({(look.colour, look.marker) for look in looks}) == 20
     assert len({str(look.area) for look in looks}) == 20
-    drawn = figures(run)
+    drawn = figures(Analysis(run))
     for name in ("critical_difference_accuracy", "cost", "winners"):
         figure = drawn[name]
         figure.draw_without_rendering()

@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from tsclab.analysis.letters import letters, tied_groups
 from tsclab.analysis.measures import higher_is_better
-from tsclab.analysis.significance import (
+from tsclab.analysis.statistics.letters import letters, tied_groups
+from tsclab.analysis.statistics.significance import (
     ALPHA,
     DECIMALS,
     dunn_holm,
     friedman,
     kruskal_wallis,
+    student,
     wilcoxon_holm,
 )
 
@@ -113,7 +113,7 @@ class Comparison:
         rows = []
         for model, other in itertools.combinations(self.models, 2):
             difference = (self.scores[model] - self.scores[other]).round(DECIMALS)
-            mean, margin = difference.mean(), stats.t.isf(ALPHA / 2, n - 1) * difference.sem()
+            mean, margin = difference.mean(), student(ALPHA / 2, n - 1) * difference.sem()
             losses, ties, wins = np.bincount(1 + sign * np.sign(difference).astype(int), None, 3)
             rows.append(
                 {"model": model, "against": other}

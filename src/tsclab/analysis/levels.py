@@ -1,22 +1,30 @@
 """Averages over factors that compare like with like, on grids that may be ragged."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from tsclab.analysis.wording import counted, level_text, listing
-
 MOST_PATTERNS = 50  # of the distinct sets of levels, the commonest are tried
 
 
-@dataclass(frozen=True, eq=False)
-class Slice:
-    """Rows in which the levels of some factors can be compared, and a note that says how."""
+@dataclass(frozen=True)
+class Scope:
+    """How the other factors were treated, where the levels of some factors are compared.
 
-    rows: pd.DataFrame
-    note: str
+    `levels` has each one's levels that were used: it was held at one, or averaged over several.
+    `mixed` names the factors whose effects cannot be separated, since they only change together.
+    """
+
+    levels: dict[str, list] = field(default_factory=dict)
+    n_left_out: int = 0
+    mixed: tuple[str, ...] = ()
+
+
+def level_text(level: object) -> str:
+    """A factor's level, without the ".0" of a whole number."""
+    return f"{level:.10g}" if isinstance(level, float) else str(level)
 
 
 def is_numeric(levels: pd.Series) -> bool:
@@ -42,11 +50,13 @@ def combination(frame: pd.DataFrame, factors: list[str]) -> pd.Series:
     return frame.groupby(factors, dropna=False, sort=False, observed=True).ngroup()
 
 
-def shared_levels(frame: pd.DataFrame, along: list[str], factors: list[str]) -> Slice:
+def shared_levels(
+    frame: pd.DataFrame, along: list[str], factors: list[str]
+) -> tuple[pd.DataFrame, Scope]:
     """The rows in which every level of `along` meets the same levels of the other factors.
 
-    Of the complete blocks in a ragged grid, this is the one whose shorter side is longest.
-    Where there is none, it is every row, and the note warns of that.
+    A ragged grid holds several rectangles without holes. The one used has as many levels as it
+    can in both directions. Where there is none, every row is used, and the factors are mixed.
     """
     rows = frame.dropna(subset=along)
     others = [factor for factor in factors if factor not in along]
@@ -57,11 +67,11 @@ def shared_levels(frame: pd.DataFrame, along: list[str], factors: list[str]) -> 
     patterns = met.groupby("context")["level"].agg(frozenset)
     block = _largest_block(Counter(patterns))
     if not block:
-        mixed = f"{listing(along)} changes together with {listing(others)}"
-        return Slice(rows, f"In this study {mixed}, so their effects are mixed." if others else "")
+        return rows, Scope(mixed=(*along, *others) if others else ())
     contexts = [context for context, levels in patterns.items() if block <= levels]
     kept = rows[level.isin(block) & context.isin(contexts)]
-    return Slice(kept, _describe(kept, others, len(met) - len(block) * len(contexts)))
+    used = {factor: ordered(kept[factor]) for factor in others}
+    return kept, Scope(used, n_left_out=len(met) - len(block) * len(contexts))
 
 
 def level_means(frame: pd.DataFrame, factor: str, factors: list[str], metric: str) -> pd.DataFrame:
@@ -78,7 +88,7 @@ def level_means(frame: pd.DataFrame, factor: str, factors: list[str], metric: st
     metric : str
         The column to average. A mean is empty if the model lacks one of its conditions.
     """
-    rows = shared_levels(frame.dropna(subset=metric), [factor], factors).rows
+    rows, _ = shared_levels(frame.dropna(subset=metric), [factor], factors)
     keys = [rows[factor], combination(rows, factors), rows["model"]]
     conditions = rows[metric].groupby(keys, observed=True).mean().unstack()
     lacking = conditions.isna().groupby(level=0, observed=True).any()
@@ -107,19 +117,3 @@ def _largest_block(patterns: Counter[frozenset[int]]) -> frozenset[int]:
         return frozenset()
     tried = [*candidates[:MOST_PATTERNS], frozenset.intersection(*candidates)]
     return max((levels for levels in tried if len(levels) > 1), key=merit)
-
-
-def _describe(kept: pd.DataFrame, others: list[str], n_left_out: int) -> str:
-    levels = {factor: ordered(kept[factor]) for factor in others}
-    fixed = [f"{f} = {level_text(found[0])}" for f, found in levels.items() if len(found) == 1]
-    swept = [f"{f} ({listing(found)})" for f, found in levels.items() if len(found) > 1]
-    sentences = []
-    if fixed:
-        sentences.append(f"At {listing(fixed)}.")
-    if swept:
-        sentences.append(f"Averaged over {listing(swept)}.")
-    if swept and n_left_out:
-        sentences.append(
-            f"Only shared levels are used, which leaves out {counted(n_left_out, 'condition')}."
-        )
-    return " ".join(sentences)

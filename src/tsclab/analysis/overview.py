@@ -1,35 +1,35 @@
 """A run seen through one metric: what the ranking, the curves and the findings start from."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from tsclab.analysis.comparison import Comparison
-from tsclab.analysis.leaks import leaks
 from tsclab.analysis.levels import among, combination
 from tsclab.analysis.measures import COSTS, chance_level, chosen_metric
-from tsclab.analysis.uncertainty import RESULT, case_errors, estimate
+from tsclab.analysis.statistics.leaks import leaks
+from tsclab.analysis.statistics.uncertainty import RESULT, case_errors, estimate
 from tsclab.data.corruptions import Corruptions
 from tsclab.evaluation.metrics import METRICS
 from tsclab.results.run import Run
+
+P, T = ParamSpec("P"), TypeVar("T")
 
 
 class Analysis:
     """The tables that several analyses share, each computed once.
 
     A *condition* is one combination of the factors, and a *dataset* one replicate of it.
-
-    Parameters
-    ----------
-    run : Run
-    metric : str, optional
-        By default, the one by which the study ranks its models.
+    `metric` is by default the one by which the study ranks its models.
     """
 
     def __init__(self, run: Run, metric: str | None = None) -> None:
         self.run = run
         self.metric = chosen_metric(run, metric)
+        self.computed: dict[tuple, Any] = {}
         self.shared_noise = bool(run.datasets["shared_noise"].any())
         self.guessers = list(run.models.loc[run.models["guesses"].astype(bool), "model"])
 
@@ -161,3 +161,17 @@ class Analysis:
                 else np.nan,
             }
         )
+
+
+def once(
+    compute: Callable[Concatenate[Analysis, P], T],
+) -> Callable[Concatenate[Analysis, P], T]:
+    """Keep a function's result with its analysis. Callers share it, so they must not change it."""
+
+    @wraps(compute)
+    def kept(analysis: Analysis, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if (key := (compute, *args, *kwargs.items())) not in analysis.computed:
+            analysis.computed[key] = compute(analysis, *args, **kwargs)
+        return analysis.computed[key]
+
+    return kept

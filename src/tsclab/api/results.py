@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from tsclab import report
-from tsclab.analysis.answer import Answer, answer
-from tsclab.analysis.findings import findings
-from tsclab.analysis.ranking import ranking
-from tsclab.errors import InputError, unknown
-from tsclab.evaluation.metrics import METRICS
+from tsclab.analysis.measures import chosen_metric
+from tsclab.analysis.overview import Analysis
+from tsclab.analysis.recommendation.ranking import ranking
+from tsclab.errors import InputError
 from tsclab.report.text import write_csv
+from tsclab.report.wording.answer import Answer, answer
+from tsclab.report.wording.findings import findings
 from tsclab.results import open_run
 from tsclab.results.run import Run
 from tsclab.study.spec import Study
@@ -57,29 +57,34 @@ class Results:
         self.folder = Path(folder)
         self._run = run = _run or open_run(folder)
         self._study = _study
+        self._analyses: dict[str, Analysis] = {}
         self.scores, self.summary, self.datasets = run.scores, run.summary, run.datasets
         self.predictions, self.memory = run.predictions, run.memory
         self.failures, self.missing = run.failures, run.missing
 
     def ranking(self, metric: str | None = None) -> pd.DataFrame:
         """The models, best first."""
-        return ranking(self._run, _checked(metric))
+        return ranking(self._analysis(metric)).copy()
 
     def findings(self, metric: str | None = None) -> list[str]:
         """The sentences that open the report."""
-        return findings(self._run, _checked(metric))
+        return findings(self._analysis(metric))
 
     def answer(self) -> Answer | None:
         """Which model to use, and how much it can take; None unless the data is a single file."""
-        return answer(self._run)
+        return answer(self._analysis())
 
     def tables(self, metric: str | None = None) -> Mapping[str, pd.DataFrame]:
         """The report's tables by name, each computed when it is looked up."""
-        return report.tables(self._run, _checked(metric))
+        from tsclab.report.outputs import tables
+
+        return tables(self._analysis(metric))
 
     def figures(self, metric: str | None = None) -> Mapping[str, "Figure"]:
         """The report's figures by name, each drawn when it is looked up."""
-        return report.figures(self._run, _checked(metric))
+        from tsclab.report.outputs import figures
+
+        return figures(self._analysis(metric))
 
     def best_model(self, study: str | Path | Study | None = None) -> Any:
         """The recommended model, in its most often selected setting, fitted on all the data.
@@ -117,7 +122,9 @@ class Results:
 
     def write_report(self, metric: str | None = None) -> Path:
         """Write ``report.html``, ``figures/`` and ``tables/``, and return the first."""
-        return report.write_report(self._run, self.folder, _checked(metric))
+        from tsclab.report.outputs import write_report
+
+        return write_report(self._analysis(metric), self.folder)
 
     def export(self, format: str) -> Path:
         """Write a workbook ("xlsx"), LaTeX tables ("latex") or tsml-eval result files ("tsml")."""
@@ -131,8 +138,8 @@ class Results:
     def _repr_html_(self) -> str:
         return self.ranking().round(3).to_html(index=False, na_rep="")
 
-
-def _checked(metric: str | None) -> str | None:
-    if metric is not None and metric not in METRICS:
-        raise unknown("metric", metric, METRICS)
-    return metric
+    def _analysis(self, metric: str | None = None) -> Analysis:
+        metric = chosen_metric(self._run, metric)
+        if metric not in self._analyses:
+            self._analyses[metric] = Analysis(self._run, metric)
+        return self._analyses[metric]

@@ -13,7 +13,7 @@ from tsclab.engine.plan import Plan, planned
 from tsclab.engine.progress import Progress
 from tsclab.engine.tasks import Backlog
 from tsclab.errors import InputError
-from tsclab.report.outputs import remove_exhibits
+from tsclab.report.files import remove_exhibits
 from tsclab.results.store import OUTPUTS, Store
 from tsclab.study.spec import Study
 

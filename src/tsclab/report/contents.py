@@ -16,7 +16,7 @@ from tsclab.report.sections import answer, causes, data, factors, models, record
 
 _OF_RESULTS = {
     "The answer": answer.the_answer,
-    "Ranking": models.ranking,
+    "Ranking": models.leaders,
     "Effect of the data": factors.effects_of_data,
     "What explains the score": causes.causes,
     "Cost": models.cost,

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+REPORT_LEDGER = ".report-files"
 DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d|history)(\..*)?")
 
 
@@ -46,3 +47,8 @@ def replace_files(ledger: Path, files: Iterable[tuple[str, str | bytes]]) -> Non
             print(name, file=names)
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def remove_exhibits(folder: Path) -> None:
+    """Remove the figures and tables that the last report wrote."""
+    replace_files(folder / REPORT_LEDGER, [])

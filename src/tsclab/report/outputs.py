@@ -11,58 +11,27 @@ from matplotlib.figure import Figure
 from tsclab.analysis.overview import Analysis
 from tsclab.report.contents import contents
 from tsclab.report.exhibits import Chart, Exhibit, OnAccess, Table
-from tsclab.report.files import replace_files
+from tsclab.report.files import REPORT_LEDGER, replace_files
 from tsclab.report.page import render
 from tsclab.report.plots.canvas import DPI, STYLE
 from tsclab.report.text import as_csv
-from tsclab.results.run import Run
-
-_LEDGER = ".report-files"
 
 
-def tables(run: Run, metric: str | None = None) -> Mapping[str, pd.DataFrame]:
-    """The tables that apply to `run`, by name. Each is computed when it is looked up.
-
-    Parameters
-    ----------
-    run : Run
-    metric : str, optional
-        By default, the one by which the study ranks its models.
-    """
-    return _of_kind(Table, _exhibits(Analysis(run, metric)))
+def tables(analysis: Analysis) -> Mapping[str, pd.DataFrame]:
+    """The tables that apply to a run, by name. Each is computed when it is looked up."""
+    return _of_kind(Table, _exhibits(analysis))
 
 
-def figures(run: Run, metric: str | None = None) -> Mapping[str, Figure]:
-    """The figures that apply to `run`, by name. Each is drawn when it is looked up.
-
-    Parameters
-    ----------
-    run : Run
-    metric : str, optional
-        By default, the one by which the study ranks its models.
-    """
-    return _of_kind(Chart, _exhibits(Analysis(run, metric)))
+def figures(analysis: Analysis) -> Mapping[str, Figure]:
+    """The figures that apply to a run, by name. Each is drawn when it is looked up."""
+    return _of_kind(Chart, _exhibits(analysis))
 
 
-def write_report(run: Run, folder: str | Path, metric: str | None = None) -> Path:
-    """Write ``report.html``, ``figures/`` (PDF and PNG) and ``tables/`` (CSV).
+def write_report(analysis: Analysis, folder: Path) -> Path:
+    """Write ``report.html``, which is returned, ``figures/`` and ``tables/``.
 
     Figures and tables that an earlier report wrote, and that no longer apply, are removed.
-
-    Parameters
-    ----------
-    run : Run
-    folder : str or Path
-        Created if need be.
-    metric : str, optional
-        By default, the one by which the study ranks its models.
-
-    Returns
-    -------
-    Path
-        The HTML file.
     """
-    analysis, folder = Analysis(run, metric), Path(folder)
     sections = contents(analysis)
     exhibits = [exhibit for section in sections for exhibit in section.exhibits]
     frames = dict(_of_kind(Table, exhibits))
@@ -75,15 +44,10 @@ def write_report(run: Run, folder: str | Path, metric: str | None = None) -> Pat
         *((f"tables/{name}.csv", as_csv(frame)) for name, frame in frames.items()),
         *((f"figures/{n}.{kind}", image) for n in images for kind, image in images[n].items()),
     ]
-    replace_files(folder / _LEDGER, files)
+    replace_files(folder / REPORT_LEDGER, files)
     path = folder / "report.html"
     path.write_text(page, encoding="utf-8")
     return path
-
-
-def remove_exhibits(folder: Path) -> None:
-    """Remove the figures and tables that the last report wrote."""
-    replace_files(folder / _LEDGER, [])
 
 
 def _exhibits(analysis: Analysis) -> list[Exhibit]:

@@ -9,15 +9,15 @@ import jinja2
 import pandas as pd
 from PIL import Image
 
-from tsclab.analysis.findings import cautions, conclusions
 from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
-from tsclab.analysis.wording import counted, listing
 from tsclab.report.exhibits import Section, Table
+from tsclab.report.plots.maps import bounded
 from tsclab.report.plots.palette import palette
-from tsclab.report.plots.planes import bounded
 from tsclab.report.sections.factors import surface_data
 from tsclab.report.text import capital, column_text
+from tsclab.report.wording.findings import cautions, conclusions
+from tsclab.report.wording.phrases import counted, listing
 from tsclab.results.run import Run
 
 MOST_ROWS, MOST_CHARACTERS = 200, 600
@@ -94,12 +94,14 @@ def _clipped(text: str) -> str:
 def _surfaces(analysis: Analysis) -> dict[str, Any]:
     """The data of the rotatable surfaces, by the name of their figure. Plotly reads tags."""
     surfaces = {}
-    for metric, plane, means in surface_data(analysis):
+    for metric, factor_map, means in surface_data(analysis):
         best_first = means.mean().sort_values(ascending=False, kind="stable").index
-        grids = {model: bounded(plane.grid(means[model])).round(4) for model in best_first}
+        grids = {model: bounded(factor_map.grid(means[model])).round(4) for model in best_first}
         first = next(iter(grids.values()))
         surfaces[f"surfaces_{metric}"] = {
-            "titles": [html.escape(text) for text in (plane.x, plane.y, capital(title(metric)))],
+            "titles": [
+                html.escape(text) for text in (factor_map.x, factor_map.y, capital(title(metric)))
+            ],
             "x": first.columns.astype(float).tolist(),
             "y": first.index.astype(float).tolist(),
             "models": list(grids),

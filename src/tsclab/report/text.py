@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tsclab.analysis.wording import level_text
+from tsclab.analysis.levels import level_text
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")

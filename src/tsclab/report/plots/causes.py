@@ -4,11 +4,12 @@ import pandas as pd
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
+from tsclab.analysis.statistics.variance import Term
 from tsclab.report.plots.canvas import INK, log_scale, named_rows, panels, thinned
 from tsclab.report.plots.models import axis_title
 
 MOST_POINTS = 1000
-SHADES = {"main": "#44546a", "interaction": "#8d9bb0", "residual": "#cfcfcf"}
+SHADES = {Term.MAIN: "#44546a", Term.PAIR: "#8d9bb0", Term.RESIDUAL: "#cfcfcf"}
 
 
 def variance_shares(shares: pd.DataFrame) -> Figure:

@@ -6,7 +6,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tsclab.analysis.curves import Curves
+from tsclab.analysis.design.curves import Curves
 from tsclab.report.plots.canvas import (
     REFERENCES,
     keys,

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from tsclab.analysis.comparison import Comparison
-from tsclab.analysis.letters import letter
 from tsclab.analysis.measures import COSTS, title
+from tsclab.analysis.statistics.letters import letter
 from tsclab.report.plots.canvas import INK, keys, legend, log_scale, named_rows, sheet
 from tsclab.report.plots.palette import Palette
 from tsclab.report.text import capital, short

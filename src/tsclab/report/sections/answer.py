@@ -5,21 +5,23 @@ from functools import partial
 
 import pandas as pd
 
-from tsclab.analysis.answer import STRESSES, StressTest, answer
-from tsclab.analysis.curves import Curves
+from tsclab.analysis.design.curves import Curves
+from tsclab.analysis.levels import Scope
 from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
+from tsclab.analysis.recommendation.verdict import STRESSES, StressTest
 from tsclab.report.exhibits import Chart, Exhibit, Table
 from tsclab.report.plots.curves import lines
 from tsclab.report.plots.palette import palette
 from tsclab.report.sections.models import interval_note
+from tsclab.report.wording.answer import answer
 
 NOISE_ON = {"both": "in training and test", "test": "in test only"}
 
 
 def the_answer(analysis: Analysis) -> Iterator[Exhibit]:
     """The verdict on each model, and the stress curves."""
-    verdict = answer(analysis.run)
+    verdict = answer(analysis)
     if verdict is None:
         return
     caption = (
@@ -41,7 +43,7 @@ def the_answer(analysis: Analysis) -> Iterator[Exhibit]:
 
 def only_stress(analysis: Analysis) -> bool:
     """Whether the stress curves already show every dataset of the run."""
-    if not len(analysis.stressed) or answer(analysis.run) is None:
+    if not len(analysis.stressed) or answer(analysis) is None:
         return False
     return set(analysis.factors) <= {*STRESSES, "noise_on"} and bool(
         StressTest(analysis).changed.sum(axis=1).max() == 1
@@ -55,4 +57,4 @@ def _stress_curves(analysis: Analysis) -> Iterator[Curves]:
             levels = test.levels.loc[test.clean.union(swept.index), stress].astype(float)
             panel = NOISE_ON[noise_on] if stress == "added_noise" else ""
             points = analysis.at(pd.DataFrame({"panel": panel, "level": levels}))
-            yield Curves(stress, sorted(set(levels)), points, "")
+            yield Curves(stress, sorted(set(levels)), points, Scope())

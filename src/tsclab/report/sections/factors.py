@@ -5,22 +5,22 @@ from functools import partial
 
 import pandas as pd
 
-from tsclab.analysis import planes
-from tsclab.analysis.curves import Curves, breaking_points
-from tsclab.analysis.curves import curves as curves_along
-from tsclab.analysis.effects import curve_crossings
+from tsclab.analysis.design import maps
+from tsclab.analysis.design.crossings import crossings
+from tsclab.analysis.design.curves import Curves, breaking_points
+from tsclab.analysis.design.curves import curves as curves_along
+from tsclab.analysis.design.maps import FactorMap
 from tsclab.analysis.levels import level_means, shared_levels
 from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
-from tsclab.analysis.planes import Plane
-from tsclab.analysis.wording import listing
 from tsclab.report.exhibits import Chart, Exhibit, Table
-from tsclab.report.plots import planes as plots
+from tsclab.report.plots import maps as plots
 from tsclab.report.plots.curves import MOST_LEVELS, along_factor
 from tsclab.report.plots.palette import palette
 from tsclab.report.sections.answer import only_stress
 from tsclab.report.sections.models import interval_note
 from tsclab.report.text import capital
+from tsclab.report.wording.phrases import listing, scope_note
 
 
 def effects_of_data(analysis: Analysis) -> Iterator[Exhibit]:
@@ -42,8 +42,8 @@ def effects_of_data(analysis: Analysis) -> Iterator[Exhibit]:
             lambda: pd.concat([breaking_points(curves, analysis.learners) for curves in numeric]),
             folded=True,
         )
-    crossings = [curve_crossings(curves, analysis.learners) for curves in numeric]
-    if any(map(len, crossings)):
+    crossed = [crossings(curves, analysis.learners) for curves in numeric]
+    if any(map(len, crossed)):
         caption = (
             "One model is significantly ahead at the low level, and the other at the high one. "
             "The level between them is interpolated."
@@ -52,34 +52,36 @@ def effects_of_data(analysis: Analysis) -> Iterator[Exhibit]:
             "crossings",
             "Where two models change places",
             caption,
-            pd.concat(filter(len, crossings)).copy,
+            pd.concat(filter(len, crossed)).copy,
         )
-    found = planes.planes(analysis)
-    yield from _heatmap(analysis, [plane for plane in found if plane.y])
+    found = maps.factor_maps(analysis)
+    yield from _heatmap(analysis, [factor_map for factor_map in found if factor_map.y])
     if found and len(analysis.models) > 1:
         yield from _winners(analysis, found)
-    for metric, plane, means in surface_data(analysis):
+    for metric, factor_map, means in surface_data(analysis):
         yield Chart(
             f"surfaces_{metric}",
-            f"{capital(title(metric))} over {plane.x} and {plane.y}",
-            f"Each dot is a model's mean under one condition. {_notes([plane])}",
-            partial(plots.surfaces, plane, means, metric),
+            f"{capital(title(metric))} over {factor_map.x} and {factor_map.y}",
+            f"Each dot is a model's mean under one condition. {_notes([factor_map])}",
+            partial(plots.surfaces, factor_map, means, metric),
         )
 
 
-def surface_data(analysis: Analysis) -> Iterator[tuple[str, Plane, pd.DataFrame]]:
+def surface_data(analysis: Analysis) -> Iterator[tuple[str, FactorMap, pd.DataFrame]]:
     """The run's metric and AUC, for each model, over the first two numeric factors that cross."""
-    for plane in [plane for plane in planes.planes(analysis) if plane.numeric][:1]:
+    for factor_map in [
+        factor_map for factor_map in maps.factor_maps(analysis) if factor_map.numeric
+    ][:1]:
         for metric in dict.fromkeys([analysis.metric, "roc_auc"]):
-            means = planes.model_means(analysis, plane, metric)
+            means = maps.model_means(analysis, factor_map, metric)
             if not means.empty:
-                yield metric, plane, means
+                yield metric, factor_map, means
 
 
 def _one_factor(analysis: Analysis, curves: Curves) -> Iterator[Exhibit]:
     run, factor = analysis.run, curves.factor
     heading = f"{capital(title(analysis.metric))} by {factor}"
-    caption = f"{curves.note} {interval_note(analysis)}"
+    caption = f"{scope_note(curves.scope)} {interval_note(analysis)}"
     shown = f" Of {len(curves.levels):,} levels, {MOST_LEVELS} are shown."
     yield Chart(
         f"curves_{factor}",
@@ -87,10 +89,11 @@ def _one_factor(analysis: Analysis, curves: Curves) -> Iterator[Exhibit]:
         caption + (shown if len(curves.levels) > MOST_LEVELS else ""),
         partial(along_factor, curves, analysis.metric, palette(run.models)),
     )
+    _, scope = shared_levels(analysis.design, [factor], run.factors)
     yield Table(
         f"by_{factor}",
         heading,
-        f"{shared_levels(analysis.design, [factor], run.factors).note} The last rows are the mean "
+        f"{scope_note(scope)} The last rows are the mean "
         "and population SD of those above. A mean is empty where the model lacks a result.",
         partial(level_means, run.summary, factor, run.factors, analysis.metric),
     )
@@ -98,10 +101,12 @@ def _one_factor(analysis: Analysis, curves: Curves) -> Iterator[Exhibit]:
     yield Table(f"curves_{factor}", heading, caption, curves.table, folded=True)
 
 
-def _heatmap(analysis: Analysis, crossed: list[Plane]) -> Iterator[Exhibit]:
+def _heatmap(analysis: Analysis, crossed: list[FactorMap]) -> Iterator[Exhibit]:
     models = [model for model in analysis.learners if model in analysis.comparison.models]
-    grids = {plane: planes.mean_over_models(analysis, plane, models) for plane in crossed}
-    grids = {plane: grid for plane, grid in grids.items() if grid.notna().any(axis=None)}
+    grids = {
+        factor_map: maps.mean_over_models(analysis, factor_map, models) for factor_map in crossed
+    }
+    grids = {factor_map: grid for factor_map, grid in grids.items() if grid.notna().any(axis=None)}
     if grids:
         yield Chart(
             "heatmap",
@@ -111,9 +116,9 @@ def _heatmap(analysis: Analysis, crossed: list[Plane]) -> Iterator[Exhibit]:
         )
 
 
-def _winners(analysis: Analysis, found: list[Plane]) -> Iterator[Exhibit]:
-    tables = {plane: planes.winners(analysis, plane) for plane in found}
-    tables = {plane: table for plane, table in tables.items() if len(table)}
+def _winners(analysis: Analysis, found: list[FactorMap]) -> Iterator[Exhibit]:
+    tables = {factor_map: maps.winners(analysis, factor_map) for factor_map in found}
+    tables = {factor_map: table for factor_map, table in tables.items() if len(table)}
     if not tables:
         return
     rule = "A model ties with the best when the difference is within its 95% margin of error."
@@ -124,19 +129,29 @@ def _winners(analysis: Analysis, found: list[Plane]) -> Iterator[Exhibit]:
         f"A model that lacks a result does not compete there. {_notes(list(tables))}",
         partial(plots.winners_map, tables, palette(analysis.run.models)),
     )
-    named = [t.rename(columns={"x": plane.x, "y": plane.y}) for plane, t in tables.items()]
-    columns = [f for f in analysis.factors if any(f in (plane.x, plane.y) for plane in tables)]
+    named = [
+        t.rename(columns={"x": factor_map.x, "y": factor_map.y}) for factor_map, t in tables.items()
+    ]
+    columns = [
+        f
+        for f in analysis.factors
+        if any(f in (factor_map.x, factor_map.y) for factor_map in tables)
+    ]
     table = pd.concat(named)[[*columns, "model", analysis.metric]]
     yield Table("winners", "Winners and ties", rule, table.copy, folded=True)
 
 
-def _notes(shown: list[Plane]) -> str:
-    """How each plane's other factors were treated, and whether all of its levels fit."""
+def _notes(shown: list[FactorMap]) -> str:
+    """How each map's other factors were treated, and whether all of its levels fit."""
     notes = []
-    for plane in shown:
-        x, y = plane.places.nunique()
+    for factor_map in shown:
+        x, y = factor_map.positions.nunique()
         thinned = x > plots.MOST_COLUMNS or y > plots.MOST_ROWS
-        note = plane.note + (" Evenly spaced levels are shown." if thinned else "")
-        name = f"For {listing(filter(None, [plane.x, plane.y]))}: " if len(shown) > 1 else ""
+        note = scope_note(factor_map.scope) + (
+            " Evenly spaced levels are shown." if thinned else ""
+        )
+        name = (
+            f"For {listing(filter(None, [factor_map.x, factor_map.y]))}: " if len(shown) > 1 else ""
+        )
         notes.append(name + note if note else "")
     return " ".join(notes)

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 
-from tsclab.analysis import choices
 from tsclab.analysis.comparison import Comparison
-from tsclab.analysis.costs import costs
 from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
-from tsclab.analysis.ranking import ranking_table
-from tsclab.analysis.wording import counted
+from tsclab.analysis.recommendation import choices
+from tsclab.analysis.recommendation.costs import costs
+from tsclab.analysis.recommendation.ranking import ranking
 from tsclab.report.exhibits import Chart, Exhibit, Table
 from tsclab.report.plots import classes, models
 from tsclab.report.plots.palette import palette
 from tsclab.report.text import capital
+from tsclab.report.wording.phrases import counted
 
 FEWEST_FOR_BOX = 3
 
@@ -33,7 +33,7 @@ def interval_note(analysis: Analysis) -> str:
     return f"Intervals are 95%, {cases}."
 
 
-def ranking(analysis: Analysis) -> Iterator[Exhibit]:
+def leaders(analysis: Analysis) -> Iterator[Exhibit]:
     """Who leads, and how surely."""
     comparison, metric = analysis.comparison, title(analysis.metric)
     looks = palette(analysis.run.models)
@@ -48,7 +48,7 @@ def ranking(analysis: Analysis) -> Iterator[Exhibit]:
         else "A paired test needs two models and two independent datasets."
     )
     caption = f"{over} {interval_note(analysis)} {verdict}"
-    yield Table("ranking", f"Models by {metric}", caption, partial(ranking_table, analysis))
+    yield Table("ranking", f"Models by {metric}", caption, ranking(analysis).copy)
     if comparison.testable:
         yield _critical_difference(comparison, analysis)
         yield Chart(
@@ -66,7 +66,7 @@ def ranking(analysis: Analysis) -> Iterator[Exhibit]:
             f"{capital(metric)} of each model",
             interval_note(analysis),
             lambda: models.intervals(
-                ranking_table(analysis).head(len(comparison.models)),
+                ranking(analysis).head(len(comparison.models)),
                 analysis.metric,
                 models.axis_title(analysis.metric),
                 looks,

@@ -1,5 +1,7 @@
 """Results that no honest evaluation gives: above the Bayes ceiling, or below chance."""
 
+from enum import StrEnum
+
 import pandas as pd
 from scipy import special
 
@@ -9,6 +11,13 @@ FALSE_ALARMS = 0.01  # the chance of any flag on a clean study, however many res
 # Folds train on each other's test cases, so on pure noise a cross-validated accuracy has up to
 # twice a binomial's variance, and a longer lower tail. Each case therefore counts for less.
 OVERDISPERSION = 2.0
+
+
+class Leak(StrEnum):
+    """The limit that a result passes."""
+
+    ABOVE = "above ceiling"
+    BELOW = "below chance"
 
 
 def leaks(run: Run) -> pd.DataFrame:
@@ -24,12 +33,12 @@ def leaks(run: Run) -> pd.DataFrame:
     rows = results[["dataset", "model", "accuracy", "balanced_accuracy"]].join(
         datasets.join(_independent_cases(run.predictions)), on="dataset"
     )
-    above = _test(rows, "above ceiling", "accuracy", rows["ceiling"].astype(float), rows["n"])
+    above = _test(rows, Leak.ABOVE, "accuracy", rows["ceiling"].astype(float), rows["n"])
     # A fold without every class is missing from training what it tests, which alone drives an
     # honest model below chance. Leave-one-out is the extreme.
     rows = rows[rows["stratified"].eq(True)]
     chance = 1 / rows["n_classes"].astype(float)
-    below = _test(rows, "below chance", "balanced_accuracy", chance, rows["n_balanced"])
+    below = _test(rows, Leak.BELOW, "balanced_accuracy", chance, rows["n_balanced"])
     tests = pd.concat([above, below]).dropna(subset="p")
     tests["p"] *= len(tests)  # Bonferroni
     return tests[tests["p"] < FALSE_ALARMS].sort_values("p", kind="stable", ignore_index=True)
@@ -53,11 +62,11 @@ def _independent_cases(predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def _test(
-    rows: pd.DataFrame, finding: str, metric: str, limit: pd.Series, n_cases: pd.Series
+    rows: pd.DataFrame, finding: Leak, metric: str, limit: pd.Series, n_cases: pd.Series
 ) -> pd.DataFrame:
     """The binomial chance of a score at least this far past `limit`."""
     score, n = rows[metric].astype(float), n_cases.astype(float) / OVERDISPERSION
-    share, expected = (score, limit) if finding == "above ceiling" else (1 - score, 1 - limit)
+    share, expected = (score, limit) if finding is Leak.ABOVE else (1 - score, 1 - limit)
     p = special.betainc((share * n).clip(lower=1e-9), (1 - share) * n + 1, expected)
     return rows[["dataset", "model"]].assign(
         finding=finding, metric=metric, score=score, limit=limit, p=p

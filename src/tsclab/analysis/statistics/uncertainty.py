@@ -9,11 +9,10 @@ from operator import attrgetter
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from tsclab.analysis.levels import among
 from tsclab.analysis.measures import SIGNED
-from tsclab.analysis.significance import ALPHA
+from tsclab.analysis.statistics.significance import ALPHA, student
 from tsclab.evaluation.metrics import measure
 from tsclab.results.run import FoldPrediction, Run
 
@@ -115,7 +114,7 @@ def _interval(
     table: pd.DataFrame, n_cases: pd.Series, replicated: pd.Series, floor: int
 ) -> tuple[pd.Series, pd.Series]:
     """Student's interval over draws. Over cases, Wilson's, which holds near a perfect score."""
-    t = stats.t.isf(ALPHA / 2, table["df"])
+    t = student(ALPHA / 2, table["df"])
     p, se = (table["value"] - floor) / (1 - floor), table["se"] / (1 - floor)
     p = p.clip(0, 1)
     n = (p * (1 - p) / se**2).mask(se < 1e-9, n_cases)

@@ -5,7 +5,7 @@ from string import ascii_letters
 
 import pandas as pd
 
-from tsclab.analysis.significance import ALPHA
+from tsclab.analysis.statistics.significance import ALPHA
 
 
 def tied_groups(p_values: pd.DataFrame, order: list[str]) -> list[list[str]]:

@@ -6,47 +6,57 @@ from dataclasses import dataclass
 import pandas as pd
 
 from tsclab.analysis.measures import title
-from tsclab.analysis.wording import counted, listing
+from tsclab.analysis.overview import Analysis, once
+from tsclab.analysis.recommendation.verdict import ESTIMATE, Evidence, recommend
+from tsclab.report.wording.phrases import counted, listing
 
 SMALL_GAIN = 0.02
 FEW_GROUPS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """Estimates by model, each with ``value``, ``low`` and ``high``.
+class Answer:
+    """The verdict on one file.
 
-    `models` has the clean scores, best first. `learners` look at the series, and the `able` ones
-    beat chance. `gain` is what all training cases add to a `fraction` of them.
+    Attributes
+    ----------
+    recommended : str or None
+        The best-scoring model that looks at the series and beats chance; None if none does.
+    tied : list of str
+        The other models that beat chance and cannot be told from it.
+    cheapest : str or None
+        The fastest to train and predict of `recommended` and `tied`.
+    table : DataFrame
+        A row per model, best first, with each interval written out for a reader.
+    estimates : DataFrame
+        The same as numbers: ``model``, ``quantity``, ``value``, ``low`` and ``high``. Quantities
+        are the metric, ``behind`` (the recommended model), ``noise`` and ``test_noise`` (which
+        cost half the lead over chance; empty beyond the levels tried) and ``gain`` (from the
+        last training cases added).
+    sentences : list of str
+        The verdict in words.
     """
 
-    metric: str
-    chance: float
-    cases: pd.DataFrame
-    models: pd.DataFrame
-    learners: list[str]
-    able: list[str]
-    behind: pd.DataFrame
-    noise: pd.DataFrame
-    test_noise: pd.DataFrame
-    fraction: float
-    gain: pd.DataFrame
+    recommended: str | None
+    tied: list[str]
+    cheapest: str | None
+    table: pd.DataFrame
+    estimates: pd.DataFrame
+    sentences: list[str]
 
-    @property
-    def recommended(self) -> str | None:
-        """The best model that beats chance."""
-        return self.able[0] if self.able else None
 
-    @property
-    def tied(self) -> list[str]:
-        """The other able models whose shortfall may be none."""
-        return [model for model in self.able[1:] if not self.behind.at[model, "low"] > 0]
-
-    @property
-    def cheapest(self) -> str | None:
-        """The fastest of the recommended model and those tied with it."""
-        contenders = [*self.able[:1], *self.tied]
-        return min(contenders, key=lambda model: self.models.at[model, "seconds"], default=None)
+@once
+def answer(analysis: Analysis) -> Answer | None:
+    """`recommend`, as its reader sees it."""
+    if (found := recommend(analysis)) is None:
+        return None
+    estimates = {found.metric: found.models, "behind": found.behind, "gain": found.gain}
+    estimates |= {"noise": found.noise, "test_noise": found.test_noise}
+    stacked = pd.concat({name: rows[ESTIMATE] for name, rows in estimates.items()})
+    numbers = stacked.astype(float).rename_axis(["quantity", "model"]).swaplevel().reset_index()
+    return Answer(
+        found.recommended, found.tied, found.cheapest, readable(found), numbers, sentences(found)
+    )
 
 
 def readable(found: Evidence) -> pd.DataFrame:
@@ -83,7 +93,7 @@ def sentences(found: Evidence) -> list[str]:
 
 
 def _verdict(found: Evidence, model: str) -> str:
-    if model not in found.able:
+    if model not in found.above_chance:
         return "near chance" if model in found.learners else "guesses"
     standing = (
         "recommended" if model == found.recommended else "tied" if model in found.tied else "worse"

@@ -1,5 +1,6 @@
 """Sums of squares of categorical factors, for a design of any shape."""
 
+from enum import StrEnum
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +12,14 @@ from tsclab.analysis.levels import combination
 
 NEGLIGIBLE = 1e-7
 COLUMNS = ["term", "kind", "share"]
+
+
+class Term(StrEnum):
+    """What a share of the variance belongs to."""
+
+    MAIN = "main"
+    PAIR = "interaction"
+    RESIDUAL = "residual"
 
 
 def decompose(design: pd.DataFrame, score: pd.Series) -> pd.DataFrame:
@@ -39,17 +48,17 @@ def decompose(design: pd.DataFrame, score: pd.Series) -> pd.DataFrame:
     for stage in stages:
         shares = (fit.gains(entered, stage) + fit.gains(entered, stage[::-1])[::-1]) / 2
         rows += [
-            (" \N{MULTIPLICATION SIGN} ".join(term), "interaction" if term[1:] else "main", share)
+            (" \N{MULTIPLICATION SIGN} ".join(term), Term.PAIR if term[1:] else Term.MAIN, share)
             for term, share in zip(stage, shares, strict=True)
         ]
         entered += stage
     cell = combination(design, factors).to_numpy()
     between_cells = (np.bincount(cell, centred) ** 2 / np.bincount(cell)).sum()
-    rows.append(("higher order", "residual", between_cells - fit.explained(entered)))
-    rows.append(("replicates", "residual", 1 - between_cells))
+    rows.append(("higher order", Term.RESIDUAL, between_cells - fit.explained(entered)))
+    rows.append(("replicates", Term.RESIDUAL, 1 - between_cells))
 
     table = pd.DataFrame(rows, columns=COLUMNS)
-    table = table[(table["kind"] == "main") | (table["share"] > NEGLIGIBLE)]
+    table = table[(table["kind"] == Term.MAIN) | (table["share"] > NEGLIGIBLE)]
     table["share"] = table["share"].clip(lower=0)
     return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
 

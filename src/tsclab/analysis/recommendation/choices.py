@@ -3,8 +3,8 @@
 import pandas as pd
 
 from tsclab.analysis.levels import among
-from tsclab.analysis.overview import Analysis
-from tsclab.analysis.uncertainty import RESULT
+from tsclab.analysis.overview import Analysis, once
+from tsclab.analysis.statistics.uncertainty import RESULT
 from tsclab.results.run import Run
 
 
@@ -23,7 +23,7 @@ def selection_inflation(analysis: Analysis) -> pd.DataFrame:
     }
     table = pd.DataFrame(rules).dropna().groupby(level="model", observed=True).mean()
     table["inflation"] = table["best_on_test"] - table["selected"]
-    table = analysis.run.models[["model", "n_settings"]].merge(table.reset_index())
+    table = analysis.run.models[["model", "n_settings"]].merge(table.reset_index(), on="model")
     return table.sort_values("inflation", ascending=False, kind="stable")
 
 
@@ -52,7 +52,8 @@ def confusions(run: Run) -> pd.DataFrame:
     return pd.DataFrame({"cases": counts, "share": shares}).reset_index()
 
 
+@once
 def _tuned_scores(analysis: Analysis) -> pd.DataFrame:
     finished = analysis.scored.loc[analysis.scored["model"].isin(tuned_models(analysis)), RESULT]
     columns = [*RESULT, "setting", "selected", "best_on_test", analysis.metric]
-    return finished.merge(analysis.run.scores[columns])
+    return finished.merge(analysis.run.scores[columns], on=RESULT)

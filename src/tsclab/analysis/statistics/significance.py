@@ -1,14 +1,27 @@
 """Tests on a table of scores with a row per dataset and a column per model."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 ALPHA = 0.05
 DECIMALS = 10  # scores are rounded before ranking, so that 0.3 - 0.2 ties with 0.8 - 0.7
 EXACT_UP_TO = 200
+
+
+def student(tail: Any, df: Any) -> Any:
+    """The value that Student's t exceeds with probability `tail`."""
+    return -special.stdtrit(df, tail)
+
+
+def welch_margin(se: Any, df: Any, other_se: Any, other_df: Any, alpha: float) -> pd.Series:
+    """The least difference between two independent means that Welch's test finds significant."""
+    variance = se**2 + other_se**2
+    welch = variance**2 / (se**4 / df + other_se**4 / other_df)
+    return student(alpha / 2, welch.fillna(df)) * np.sqrt(variance)
 
 
 def signed_rank_p(differences: np.ndarray) -> float:
@@ -16,6 +29,8 @@ def signed_rank_p(differences: np.ndarray) -> float:
 
     Up to `EXACT_UP_TO` differences it is exact, ties included, which SciPy's is not.
     """
+    from scipy import stats
+
     differences = differences.round(DECIMALS)
     differences = differences[differences != 0]
     if len(differences) > EXACT_UP_TO:
@@ -39,14 +54,13 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 def wilcoxon_holm(scores: pd.DataFrame) -> pd.DataFrame:
     """The adjusted p of every pair of models, as a symmetric matrix."""
     pairs = itertools.combinations(scores.to_numpy().T, 2)
-    matrix = np.ones((scores.shape[1],) * 2)
-    above = np.triu_indices_from(matrix, 1)
-    matrix[above] = matrix.T[above] = holm(np.array([signed_rank_p(a - b) for a, b in pairs]))
-    return pd.DataFrame(matrix, index=scores.columns, columns=scores.columns)
+    return _holm_matrix(np.array([signed_rank_p(a - b) for a, b in pairs]), scores.columns)
 
 
 def friedman(scores: pd.DataFrame) -> tuple[float, float]:
     """Friedman's chi-squared and p, for three models or more."""
+    from scipy import stats
+
     values = scores.to_numpy()
     if (values == values[:, :1]).all():
         return 0.0, 1.0
@@ -56,6 +70,8 @@ def friedman(scores: pd.DataFrame) -> tuple[float, float]:
 
 def kruskal_wallis(scores: pd.DataFrame) -> tuple[float, float]:
     """H and p. The test ignores that the models met the same datasets."""
+    from scipy import stats
+
     if _all_equal(scores):
         return 0.0, 1.0
     statistic, p = stats.kruskal(*scores.to_numpy().T)
@@ -69,8 +85,16 @@ def dunn_holm(scores: pd.DataFrame) -> pd.DataFrame:
     if _all_equal(scores):
         return pd.DataFrame(1.0, index=scores.columns, columns=scores.columns)
     long = pd.DataFrame({"model": scores.columns.repeat(len(scores)), "score": np.ravel(scores.T)})
-    return posthoc_dunn(long, "score", "model", "holm").loc[scores.columns, scores.columns]
+    p = posthoc_dunn(long, "score", "model").loc[scores.columns, scores.columns].to_numpy()
+    return _holm_matrix(p[np.triu_indices_from(p, 1)], scores.columns)
 
 
 def _all_equal(scores: pd.DataFrame) -> bool:
     return bool(np.ptp(scores.to_numpy()) == 0)
+
+
+def _holm_matrix(p_of_pairs: np.ndarray, models: pd.Index) -> pd.DataFrame:
+    matrix = np.ones((len(models),) * 2)
+    above = np.triu_indices_from(matrix, 1)
+    matrix[above] = matrix.T[above] = holm(p_of_pairs)
+    return pd.DataFrame(matrix, index=models, columns=models)

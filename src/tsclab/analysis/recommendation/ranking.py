@@ -2,21 +2,15 @@
 
 import pandas as pd
 
-from tsclab.analysis.letters import letters
 from tsclab.analysis.levels import among
-from tsclab.analysis.overview import Analysis
-from tsclab.analysis.uncertainty import estimate
-from tsclab.results.run import Run
+from tsclab.analysis.overview import Analysis, once
+from tsclab.analysis.statistics.letters import letters
+from tsclab.analysis.statistics.uncertainty import estimate
 
 
-def ranking(run: Run, metric: str | None = None) -> pd.DataFrame:
+@once
+def ranking(analysis: Analysis) -> pd.DataFrame:
     """A row per model, the best first, over the datasets that all compared models finished.
-
-    Parameters
-    ----------
-    run : Run
-    metric : str, optional
-        By default, the one by which the study ranks its models.
 
     Returns
     -------
@@ -26,11 +20,6 @@ def ranking(run: Run, metric: str | None = None) -> pd.DataFrame:
         ``group`` (models that share a letter do not differ by Wilcoxon-Holm), ``below_ceiling``
         and ``shared_noise``. Models with too few scores to compare come last, with empty values.
     """
-    return ranking_table(Analysis(run, metric))
-
-
-def ranking_table(analysis: Analysis) -> pd.DataFrame:
-    """`ranking`, from an analysis that is already at hand."""
     comparison, results = analysis.comparison, analysis.results
     results = results[among(results["dataset"], comparison.datasets)]
     means = estimate(results, ["model"], analysis.metric, per="unit").set_index("model")

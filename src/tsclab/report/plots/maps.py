@@ -11,8 +11,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from tsclab.analysis.design.maps import POINT, FactorMap
 from tsclab.analysis.measures import SIGNED
-from tsclab.analysis.planes import POINT, Plane
 from tsclab.report.plots.canvas import (
     INK,
     heat,
@@ -36,8 +36,8 @@ def bounded(grid: pd.DataFrame) -> pd.DataFrame:
     return grid.iloc[thinned(rows, MOST_ROWS), thinned(columns, MOST_COLUMNS)]
 
 
-def heatmap(grids: dict[Plane, pd.DataFrame], metric: str) -> Figure:
-    """A panel of coloured cells for each plane, all on one scale."""
+def heatmap(grids: dict[FactorMap, pd.DataFrame], metric: str) -> Figure:
+    """A panel of coloured cells for each map, all on one scale."""
     values = pd.concat([grid.stack() for grid in grids.values()]).astype(float)
     scale = {"vmin": values.min(), "vmax": values.max(), "cmap": "viridis"}
     figure = _stacked(grids, lambda axes, grid: heat(axes, grid, _inches(grid), **scale))
@@ -47,11 +47,13 @@ def heatmap(grids: dict[Plane, pd.DataFrame], metric: str) -> Figure:
     return figure
 
 
-def winners_map(tables: dict[Plane, pd.DataFrame], looks: Palette) -> Figure:
+def winners_map(tables: dict[FactorMap, pd.DataFrame], looks: Palette) -> Figure:
     """Each cell in its winner's colour, or striped with the colours of the models that tie."""
     grids = {
-        plane: plane.grid(table.astype({"model": object}).groupby(POINT)["model"].agg(list))
-        for plane, table in tables.items()
+        factor_map: factor_map.grid(
+            table.astype({"model": object}).groupby(POINT)["model"].agg(list)
+        )
+        for factor_map, table in tables.items()
     }
     figure = _stacked(grids, lambda axes, grid: _stripes(axes, grid, looks))
     shown = {model for table in tables.values() for model in table["model"]}
@@ -60,16 +62,16 @@ def winners_map(tables: dict[Plane, pd.DataFrame], looks: Palette) -> Figure:
     return figure
 
 
-def surfaces(plane: Plane, means: pd.DataFrame, metric: str) -> Figure:
+def surfaces(factor_map: FactorMap, means: pd.DataFrame, metric: str) -> Figure:
     """A surface for each model, seen from the corner where scores are lowest."""
     columns = 4 if means.shape[1] > 6 else 3
     figure, grid = panels(means.shape[1], columns, 7.2 / columns, projection="3d")
     floor = -1 if metric in SIGNED and means.min(axis=None) < -0.2 else 0
-    overall = plane.grid(means.mean(axis=1))
+    overall = factor_map.grid(means.mean(axis=1))
     slopes = [overall.diff(axis=axis).mean(axis=None) for axis in (1, 0)]
     axes: Any
     for axes, model in zip(grid, means, strict=True):
-        heights = bounded(plane.grid(means[model]))
+        heights = bounded(factor_map.grid(means[model]))
         x, y = np.meshgrid(heights.columns.astype(float), heights.index.astype(float))
         style = {"cmap": "viridis", "vmin": floor, "vmax": 1, "edgecolor": INK, "linewidth": 0.15}
         axes.plot_surface(x, y, heights.to_numpy(float), **style)
@@ -79,7 +81,7 @@ def surfaces(plane: Plane, means: pd.DataFrame, metric: str) -> Figure:
         axes.set_box_aspect((1, 1, 0.8), zoom=0.84)
         axes.view_init(elev=24, azim=50)
         axes.tick_params(labelsize=6, pad=-3)
-        for axis, name in ((axes.xaxis, plane.x), (axes.yaxis, plane.y)):
+        for axis, name in ((axes.xaxis, factor_map.x), (axes.yaxis, factor_map.y)):
             axis.set_major_locator(ticker.MaxNLocator(3, steps=[1, 2, 5, 10]))
             axis.set_label_text(short(name, 16), size=7)
         axes.zaxis.set_rotate_label(False)
@@ -101,15 +103,15 @@ def _inches(grid: pd.DataFrame) -> tuple[float, float]:
 
 
 def _stacked(
-    grids: dict[Plane, pd.DataFrame], draw: Callable[[Axes, pd.DataFrame], object]
+    grids: dict[FactorMap, pd.DataFrame], draw: Callable[[Axes, pd.DataFrame], object]
 ) -> Figure:
     """One panel above another, each as tall as its grid and its level names need."""
     shown = [bounded(grid) for grid in grids.values()]
     heights = [_inches(grid)[1] for grid in shown]
     figure = sheet(sum(heights) + 0.55 * len(shown))
     column = figure.subplots(len(shown), squeeze=False, height_ratios=heights)[:, 0]
-    for axes, plane, grid in zip(column, grids, shown, strict=True):
-        axes.set(xlabel=short(plane.x), ylabel=short(plane.y, 16))
+    for axes, factor_map, grid in zip(column, grids, shown, strict=True):
+        axes.set(xlabel=short(factor_map.x), ylabel=short(factor_map.y, 16))
         draw(axes, grid)
         upright = [len(text.get_text()) for text in axes.get_xticklabels() if text.get_rotation()]
         figure.set_figheight(figure.get_figheight() + 0.07 * max(upright, default=0))

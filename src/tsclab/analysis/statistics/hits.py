@@ -10,7 +10,9 @@ paired-sample design, Statistics in Medicine 17.
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
+
+from tsclab.analysis.statistics.significance import student
 
 TINY = 1e-12
 DIFFERENCES = np.arange(-10_000, 10_001) / 10_000
@@ -64,7 +66,7 @@ def difference(one: pd.DataFrame, other: pd.DataFrame, alpha: float) -> tuple[fl
     won, lost = (float(cases["weight"] @ (side * cases["hit"]).clip(lower=0)) for side in (1, -1))
     lead, n_groups = won - lost, cases["group"].nunique()
     n = n_groups if cases["hit"].std(ddof=0) < TINY else _effective_cases(cases, cases[["hit"]])
-    t = stats.t.isf(alpha / 2, max(n_groups - 1, 1))
+    t = student(alpha / 2, max(n_groups - 1, 1))
     is_plausible = n * (lead - DIFFERENCES) ** 2 <= t**2 * _variance(won, lost, DIFFERENCES)
     plausible = np.append(DIFFERENCES[is_plausible], lead)
     return lead, float(plausible.min()), float(plausible.max())

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tsclab.analysis.advice import Evidence, readable, sentences
-from tsclab.analysis.curves import Curves, breaking_points
-from tsclab.analysis.hits import above_chance_p, best_guess, case_hits, difference
+from tsclab.analysis.design.curves import Curves, Outcome, breaking_points
+from tsclab.analysis.levels import Scope
 from tsclab.analysis.measures import COSTS
-from tsclab.analysis.overview import Analysis
-from tsclab.analysis.significance import ALPHA, DECIMALS, holm
+from tsclab.analysis.overview import Analysis, once
+from tsclab.analysis.statistics.hits import above_chance_p, best_guess, case_hits, difference
+from tsclab.analysis.statistics.significance import ALPHA, DECIMALS, holm
 from tsclab.data.corruptions import Corruptions
-from tsclab.results.run import Run
 
 METRICS = ("accuracy", "balanced_accuracy")
 STRESSES = [
@@ -27,56 +26,56 @@ ESTIMATE = ["value", "low", "high"]
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
-    """The verdict on one file.
+class Evidence:
+    """Estimates by model, each with ``value``, ``low`` and ``high``.
 
-    Attributes
-    ----------
-    recommended : str or None
-        The best-scoring model that looks at the series and beats chance; None if none does.
-    tied : list of str
-        The other models that beat chance and cannot be told from it.
-    cheapest : str or None
-        The fastest to train and predict of `recommended` and `tied`.
-    table : DataFrame
-        A row per model, best first, with each interval written out for a reader.
-    estimates : DataFrame
-        The same as numbers: ``model``, ``quantity``, ``value``, ``low`` and ``high``. Quantities
-        are the metric, ``behind`` (the recommended model), ``noise`` and ``test_noise`` (which
-        cost half the lead over chance; empty beyond the levels tried) and ``gain`` (from the
-        last training cases added).
-    sentences : list of str
-        The verdict in words.
+    `models` has the clean scores, best first. `learners` look at the series, and some are
+    `above_chance`. `gain` is what all training cases add to a `fraction` of them.
     """
 
-    recommended: str | None
-    tied: list[str]
-    cheapest: str | None
-    table: pd.DataFrame
-    estimates: pd.DataFrame
-    sentences: list[str]
+    metric: str
+    chance: float
+    cases: pd.DataFrame
+    models: pd.DataFrame
+    learners: list[str]
+    above_chance: list[str]
+    behind: pd.DataFrame
+    noise: pd.DataFrame
+    test_noise: pd.DataFrame
+    fraction: float
+    gain: pd.DataFrame
+
+    @property
+    def recommended(self) -> str | None:
+        """The best model that beats chance."""
+        return self.above_chance[0] if self.above_chance else None
+
+    @property
+    def tied(self) -> list[str]:
+        """The other models above chance whose shortfall may be none."""
+        return [model for model in self.above_chance[1:] if not self.behind.at[model, "low"] > 0]
+
+    @property
+    def cheapest(self) -> str | None:
+        """The fastest of the recommended model and those tied with it."""
+        contenders = [*self.above_chance[:1], *self.tied]
+        return min(contenders, key=lambda model: self.models.at[model, "seconds"], default=None)
 
 
-def answer(run: Run) -> Answer | None:
+@once
+def recommend(analysis: Analysis) -> Evidence | None:
     """The verdict on a study of one file; None for any other, or before the clean data has run.
 
     Models are ranked by the study's metric if that is accuracy, and else by balanced accuracy.
     """
+    run = analysis.run
     is_one_file = run.datasets["source"].nunique() == 1 and not run.datasets["generated"].any()
     if not is_one_file or not set(run.factors) <= Corruptions.model_fields.keys():
         return None
     metric = run.study["evaluation"]["metric"]
-    test = StressTest(Analysis(run, metric if metric in METRICS else "balanced_accuracy"))
-    if test.clean.empty:
-        return None
-    found = _evidence(test)
-    estimates = {found.metric: found.models, "behind": found.behind, "gain": found.gain}
-    estimates |= {"noise": found.noise, "test_noise": found.test_noise}
-    stacked = pd.concat({name: rows[ESTIMATE] for name, rows in estimates.items()})
-    numbers = stacked.astype(float).rename_axis(["quantity", "model"]).swaplevel().reset_index()
-    return Answer(
-        found.recommended, found.tied, found.cheapest, readable(found), numbers, sentences(found)
-    )
+    metric = metric if metric in METRICS else "balanced_accuracy"
+    test = StressTest(analysis if analysis.metric == metric else Analysis(run, metric))
+    return None if test.clean.empty else _evidence(test)
 
 
 class StressTest:
@@ -111,25 +110,25 @@ def _evidence(test: StressTest) -> Evidence:
     learners = [model for model in models.index if model not in analysis.guessers]
     is_crossed = analysis.run.datasets["n_folds"].max() > 1
     p = holm(np.array([above_chance_p(hits[model], chance, is_crossed) for model in learners]))
-    able = [model for model, adjusted in zip(learners, p, strict=True) if adjusted < ALPHA]
+    above_chance = [model for model, adjusted in zip(learners, p, strict=True) if adjusted < ALPHA]
     # The best is known only afterwards, so any pair of models might have been compared.
     n_pairs = max(len(learners) * (len(learners) - 1) // 2, 1)
     behind = {
-        model: difference(hits[able[0]], hits[model], ALPHA / n_pairs)
-        for model in (models.index if able else [])
-        if model != able[0]
+        model: difference(hits[above_chance[0]], hits[model], ALPHA / n_pairs)
+        for model in (models.index if above_chance else [])
+        if model != above_chance[0]
     }
-    fraction, gain = _gain(test, {model: hits[model] for model in able})
+    fraction, gain = _gain(test, {model: hits[model] for model in above_chance})
     return Evidence(
         metric=analysis.metric,
         chance=chance,
         cases=next(iter(hits.values())),
         models=models,
         learners=learners,
-        able=able,
+        above_chance=above_chance,
         behind=_by_model(behind),
-        noise=_tolerance(test, "both", able),
-        test_noise=_tolerance(test, "test", able),
+        noise=_tolerance(test, "both", above_chance),
+        test_noise=_tolerance(test, "test", above_chance),
         fraction=fraction,
         gain=gain,
     )
@@ -155,9 +154,9 @@ def _tolerance(test: StressTest, noise_on: str, models: list[str]) -> pd.DataFra
     datasets = test.clean.union(noisy.index[noisy["noise_on"] == noise_on])
     levels = test.levels.loc[datasets, "added_noise"].astype(float)
     points = test.analysis.at(pd.DataFrame({"panel": "", "level": levels}))
-    along = Curves("added_noise", sorted(set(levels)), points, "")
+    along = Curves("added_noise", sorted(set(levels)), points, Scope())
     breaks = breaking_points(along, models).set_index("model").rename(columns={"level": "value"})
-    breaks = breaks[(breaks["outcome"] != "no lead") & (breaks["to"] > breaks["from"])]
+    breaks = breaks[(breaks["outcome"] != Outcome.NO_LEAD) & (breaks["to"] > breaks["from"])]
     tried = points.set_index("model")["level"]
     return breaks.assign(
         low=[tried[m][tried[m] <= low].max() for m, low in breaks["low"].items()],

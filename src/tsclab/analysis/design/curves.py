@@ -1,15 +1,30 @@
 """Each model's score along one factor, and the level at which it breaks."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
 
-from tsclab.analysis.levels import combination, is_numeric, ordered, shared_levels
-from tsclab.analysis.overview import Analysis
-from tsclab.analysis.wording import level_text
+from tsclab.analysis.levels import (
+    Scope,
+    combination,
+    is_numeric,
+    level_text,
+    ordered,
+    shared_levels,
+)
+from tsclab.analysis.overview import Analysis, once
 
 MOST_PANELS = 8
+
+
+class Outcome(StrEnum):
+    """What becomes of a model's lead over chance along a sweep."""
+
+    BREAKS = "breaks"
+    HOLDS = "holds"
+    NO_LEAD = "no lead"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +38,7 @@ class Curves:
     factor: str
     levels: list
     points: pd.DataFrame
-    note: str
+    scope: Scope
 
     @property
     def numeric(self) -> bool:
@@ -36,6 +51,7 @@ class Curves:
         return self.points[columns].rename(columns={"panel": "at"})
 
 
+@once
 def curves(analysis: Analysis, factor: str) -> Curves:
     """The curves of every model along `factor`."""
     rows = analysis.design.dropna(subset=factor)
@@ -50,13 +66,13 @@ def curves(analysis: Analysis, factor: str) -> Curves:
             number: _title(row)
             for number, row in named.drop(columns=fixed).to_dict("index").items()
         }
-        note = f"At {held}." if (held := _title(named[fixed].iloc[0].to_dict())) else ""
+        scope = Scope({other: ordered(named[other]) for other in fixed})
     else:
-        shared = shared_levels(rows, [factor], analysis.run.factors)
-        rows, panel, note, titles = shared.rows, 0, shared.note, {0: ""}
+        rows, scope = shared_levels(rows, [factor], analysis.run.factors)
+        panel, titles = 0, {}
     points = analysis.at(pd.DataFrame({"panel": panel, "level": rows[factor]}))
     points["panel"] = points["panel"].map(lambda number: titles.get(number, ""))
-    return Curves(factor, ordered(rows[factor]), points, note)
+    return Curves(factor, ordered(rows[factor]), points, scope)
 
 
 def breaking_points(along: Curves, models: list[str]) -> pd.DataFrame:
@@ -64,7 +80,7 @@ def breaking_points(along: Curves, models: list[str]) -> pd.DataFrame:
 
     The lead is taken at the end of the sweep where models do better on average. ``low`` and
     ``high`` are where the edges of the curve's interval cross the same line; one that does not
-    cross within the sweep is empty. ``outcome`` is "breaks", "holds" throughout, or "no lead".
+    cross within the sweep is empty. ``outcome`` is an `Outcome`.
     """
     points = along.points[along.points["model"].isin(models)]
     leads = points[["value", "low", "high"]].sub(points["chance"], axis=0)
@@ -84,13 +100,13 @@ def _break(curve: pd.DataFrame) -> dict[str, object]:
     levels, first = curve["level"].to_numpy(float), curve.iloc[0]
     swept: dict[str, object] = {"from": levels[0], "to": levels[-1]}
     if first["value"] <= 0 or first["low"] <= 0:
-        return swept | {"outcome": "no lead"}
+        return swept | {"outcome": Outcome.NO_LEAD}
     level, early, late = (
         _crossing(levels, curve[edge].to_numpy() - first["value"] / 2)
         for edge in ("value", "low", "high")
     )
     low, high = (early, late) if levels[0] < levels[-1] else (late, early)
-    outcome = "holds" if np.isnan(level) else "breaks"
+    outcome = Outcome.HOLDS if np.isnan(level) else Outcome.BREAKS
     return swept | {"outcome": outcome, "level": level, "low": low, "high": high}
 
 

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from tsclab.analysis.answer import answer
-from tsclab.analysis.choices import selection_inflation, tuned_models
-from tsclab.analysis.curves import breaking_points, curves
-from tsclab.analysis.effects import variance_shares
-from tsclab.analysis.explanations import descriptor_fit
+from tsclab.analysis.design.curves import Outcome, breaking_points, curves
+from tsclab.analysis.design.descriptors import descriptor_fit
+from tsclab.analysis.design.effects import variance_shares
 from tsclab.analysis.levels import is_numeric
 from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
-from tsclab.analysis.ranking import ranking_table
-from tsclab.analysis.wording import counted, listing
-from tsclab.results.run import Run
+from tsclab.analysis.recommendation.choices import selection_inflation, tuned_models
+from tsclab.analysis.recommendation.ranking import ranking
+from tsclab.analysis.statistics.leaks import Leak
+from tsclab.analysis.statistics.variance import Term
+from tsclab.report.wording.answer import answer
+from tsclab.report.wording.phrases import counted, listing
 
 SHARED_NOISE = (
     "Shared noise: every class was given the same noise, as in the published recipe, so test "
@@ -22,18 +23,11 @@ SHARED_NOISE = (
 )
 
 
-def findings(run: Run, metric: str | None = None) -> list[str]:
+def findings(analysis: Analysis) -> list[str]:
     """The sentences that open the report: first any reason for doubt, then the results.
 
     For a study of one file, the results are the sentences of its `answer`.
-
-    Parameters
-    ----------
-    run : Run
-    metric : str, optional
-        By default, the one by which the study ranks its models.
     """
-    analysis = Analysis(run, metric)
     return [*cautions(analysis), *conclusions(analysis)]
 
 
@@ -60,12 +54,12 @@ def cautions(analysis: Analysis) -> Iterator[str]:
 
 def conclusions(analysis: Analysis) -> Iterator[str]:
     """Which model leads, how surely, at what cost, and what breaks it."""
-    if verdict := answer(analysis.run):
+    if verdict := answer(analysis):
         yield from verdict.sentences
         return
     if not analysis.models:
         return
-    table = ranking_table(analysis).set_index("model")
+    table = ranking(analysis).set_index("model")
     yield _leader(analysis, table)
     if analysis.comparison.testable:
         yield _rivals(analysis, table)
@@ -86,7 +80,7 @@ def _selects_on_test(analysis: Analysis) -> bool:
 
 def _leak(analysis: Analysis) -> str:
     flagged, datasets = analysis.leaks, analysis.run.datasets
-    above = int(flagged["finding"].eq("above ceiling").sum())
+    above = int(flagged["finding"].eq(Leak.ABOVE).sum())
     counts = {"above the best possible accuracy": above, "below chance": len(flagged) - above}
     found = listing(f"{counted(n, 'result')} significantly {at}" for at, n in counts.items() if n)
     if datasets.loc[datasets["dataset"].isin(flagged["dataset"]), "shared_noise"].any():
@@ -157,13 +151,13 @@ def _causes(analysis: Analysis) -> Iterator[str]:
     """The factors, and the descriptor, that say most about the score."""
     metric = title(analysis.metric)
     if analysis.factors and analysis.learners:
-        shares = variance_shares(analysis.run, analysis.metric)
-        main = shares[shares["kind"] == "main"].head(3)
+        shares = variance_shares(analysis)
+        main = shares[shares["kind"] == Term.MAIN].head(3)
         names = main["term"].replace("model", "the choice of model")
         parts = [f"{name} {share:.0%}" for name, share in zip(names, main["share"], strict=True)]
         if parts:
             yield f"Shares of the variance in {metric}: {listing(parts)}."
-    fits = descriptor_fit(analysis.run, analysis.metric)
+    fits = descriptor_fit(analysis)
     if len(fits):
         yield best_descriptor(fits, metric)
 
@@ -189,7 +183,7 @@ def _breaking(analysis: Analysis) -> Iterator[str]:
         return
     endured = (sweep["level"] - sweep["from"]).abs()
     first, last = sweep.loc[endured.idxmin()], sweep.loc[endured.idxmax()]
-    holding = sweep.loc[sweep["outcome"] == "holds", "model"]
+    holding = sweep.loc[sweep["outcome"] == Outcome.HOLDS, "model"]
     where = f"At {first['at']}, " if first["at"] else ""
     sentence = (
         f"{where}{first['model']} has lost half of its lead over chance "

@@ -4,7 +4,7 @@ import pandas as pd
 
 from tsclab.analysis.measures import COSTS
 from tsclab.analysis.overview import Analysis
-from tsclab.analysis.significance import DECIMALS
+from tsclab.analysis.statistics.significance import DECIMALS
 
 
 def costs(analysis: Analysis) -> pd.DataFrame:
@@ -19,4 +19,4 @@ def costs(analysis: Analysis) -> pd.DataFrame:
     table["pareto"] = [
         not ((merits >= own).all(axis=1) & (merits > own).any(axis=1)).any() for own in merits
     ]
-    return table.reset_index().merge(analysis.run.models[["model", "implementation"]])
+    return table.reset_index().merge(analysis.run.models[["model", "implementation"]], on="model")

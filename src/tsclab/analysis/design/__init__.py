@@ -1,0 +1,1 @@
+"""What the factors of a study do to the score."""

@@ -1,0 +1,1 @@
+"""Which model to use, in which setting, and at what cost."""
