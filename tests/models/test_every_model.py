@@ -61,7 +61,7 @@ def test_shared_equals_unshared(name, channels):
     assert (clock.seconds > 0).all()
     for setting, prediction in zip(model.settings, shared, strict=True):
         alone = setting.estimator.set_params(random_state=5).fit(X[train], y[train])
-        scores = getattr(alone, "decision_function", alone.predict_proba)(X[test])
+        scores = alone.predict_proba(X[test])
         np.testing.assert_array_equal(prediction.labels, alone.predict(X[test]))
         np.testing.assert_allclose(prediction.scores, scores, rtol=1e-6, atol=1e-7)
 

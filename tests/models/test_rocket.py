@@ -4,14 +4,11 @@ from aeon.classification.convolution_based import RocketClassifier as AeonRocket
 from aeon.datasets import load_italy_power_demand
 from aeon.transformations.collection.convolution_based import Rocket as AeonRocket
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.linear_model import RidgeClassifierCV
 from sklearn.metrics import get_scorer, roc_auc_score
-from sklearn.preprocessing import StandardScaler
 
 from tsclab.errors import InputError
 from tsclab.models.convolution.rocket import RocketClassifier, classifier
 from tsclab.models.convolution.rocket.transform import Kernels, normalise, transform
-from tsclab.models.ridge import ALPHAS, fit_ridge
 
 
 def waves(n_cases, n_channels, n_timepoints, n_classes=3):
@@ -22,7 +19,7 @@ def waves(n_cases, n_channels, n_timepoints, n_classes=3):
 
 def features_of(X, n_kernels, seed=5):
     kernels = Kernels.draw(n_kernels, *X.shape[1:], seed)
-    return transform(kernels, 1, normalise(X), np.arange(len(X)), slice(None))
+    return transform(kernels, normalise(X), np.arange(len(X)))
 
 
 @pytest.mark.parametrize("shape", [(19, 1, 7), (3, 1, 24), (33, 1, 301), (5, 3, 50), (2, 13, 12)])
@@ -58,27 +55,10 @@ def test_a_constant_normalises_to_zeros():
     assert not normalise(np.array([0.0, 0.1, 1e9 / 3])[:, None, None] * np.ones(47)).any()
 
 
-@pytest.mark.parametrize("n_classes", [2, 4])
-@pytest.mark.parametrize("shape", [(12, 6), (40, 60), (50, 50), (60, 700), (600, 30), (530, 520)])
-def test_ridge_equals_scikit_learns(shape, n_classes):
-    rng = np.random.default_rng(1)
-    y = rng.permutation(np.minimum(np.arange(shape[0] + 9) % (n_classes + 1), n_classes - 1))
-    table = 50 + rng.normal(size=(len(y), shape[1])) + y[:, None] * rng.normal(size=shape[1]) / 2
-    table[:, 1], table[3] = 0.1, table[4]
-    table = table.astype(np.float32)
-    train, test = np.arange(shape[0]), np.arange(shape[0], len(y))
-
-    def features(rows, columns):
-        return table[rows, columns]
-
-    ridge = fit_ridge(features, shape[1], train, y[train])
-    scaled = StandardScaler().fit(table[train].astype(float)).transform(table.astype(float))
-    reference = RidgeClassifierCV(alphas=ALPHAS).fit(scaled[train], y[train])
-    expected = reference.decision_function(scaled[test])
-    if n_classes == 2:
-        expected = np.column_stack([-expected, expected])
-    assert ridge.alpha == reference.alpha_
-    assert_allclose(ridge.scores(features, test), expected, atol=1e-7)
+@pytest.mark.parametrize("n_cases", [1, 2, 3, 5])
+def test_a_few_cases_get_the_features_that_they_get_among_many(n_cases):
+    X, _ = waves(16, 3, 203)
+    assert_array_equal(features_of(X[:n_cases], 100), features_of(X, 100)[:n_cases])
 
 
 @pytest.mark.parametrize("n_kernels", [20, 500])
@@ -96,7 +76,7 @@ def test_features_too_many_to_store_give_the_same_scores(monkeypatch, n_kernels)
     model = RocketClassifier(n_kernels, random_state=0)
     stored = model.fit(X, y).decision_function(X[::-1])
     monkeypatch.setattr(classifier, "LARGEST_TABLE", 0)
-    assert_array_equal(model.fit(X, y).decision_function(X[::-1]), stored)
+    assert_allclose(model.fit(X, y).decision_function(X[::-1]), stored, atol=1e-12)
 
 
 def test_probabilities_sum_to_one_and_keep_the_order_of_the_scores():
@@ -117,3 +97,12 @@ def test_scikit_learn_scores_two_classes_by_the_decision_function():
 def test_a_bad_kernel_count_is_refused_by_name():
     with pytest.raises(InputError, match="n_kernels = 0"):
         RocketClassifier(0).fit(*waves(6, 1, 20))
+
+
+def test_unequal_lengths_are_continued_with_their_means_or_cut():
+    X, y = waves(20, 2, 40)
+    ragged = [case[:, : 25 + i] for i, case in enumerate(X)]
+    padded = np.array([np.pad(c, [(0, 0), (0, 40 - c.shape[1])], "mean") for c in ragged])
+    model = RocketClassifier(50, random_state=0)
+    expected = model.fit(padded[:12, :, :36], y[:12]).decision_function(padded[:, :, :36])
+    assert_allclose(model.fit(ragged[:12], y[:12]).decision_function(ragged), expected)

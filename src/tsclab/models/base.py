@@ -10,9 +10,14 @@ from joblib import effective_n_jobs
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
+from tsclab.data.conform import conform
+from tsclab.data.dataset import Series
 from tsclab.errors import InputError
 from tsclab.models.algorithm import Algorithm
 from tsclab.models.clock import Clock
+
+UNEQUAL_LENGTHS = {"capability:unequal_length": True, "X_inner_type": ["np-list", "numpy3D"]}
+"""The tags of an estimator that brings series to its longest training series, as a study does."""
 
 
 class Cost(NamedTuple):
@@ -59,9 +64,9 @@ class StagedClassifier(BaseClassifier):
         """Roughly what a grid costs on series of `shape`: (n_cases, n_channels, n_timepoints)."""
         raise NotImplementedError
 
-    def _fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+    def _fit(self, X: Series, y: np.ndarray) -> Self:
         self.check_parameters()
-        n_cases, n_channels, n_timepoints = X.shape
+        n_cases, n_channels, n_timepoints = len(X), len(X[0]), max(case.shape[1] for case in X)
         if n_timepoints < self.min_length():
             raise InputError(
                 f"{type(self).__name__} needs series of at least {self.min_length()} points, "
@@ -87,8 +92,8 @@ class StagedClassifier(BaseClassifier):
         (prediction,) = self._algorithm.predict(self._fitted, self._prepare(X), rows, Clock(1))
         return np.asarray(prediction.scores)
 
-    def _prepare(self, X: np.ndarray) -> Any:
-        return self._algorithm.prepare(np.ascontiguousarray(X, dtype=np.float64), Clock(1))
+    def _prepare(self, X: Series) -> Any:
+        return self._algorithm.prepare(conform(X, self._algorithm.n_timepoints, "pad"), Clock(1))
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):

@@ -124,6 +124,12 @@ def broadcast(_: Any, number: Any) -> Any:
 
 
 @intrinsic
+def lane_numbers(_: Any) -> Any:
+    """The vector 0, 1, 2, ..."""
+    return _vector(), _lanewise(lambda builder: _FLOATS([float(i) for i in range(LANES)]))
+
+
+@intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     """The vector that starts at ``array[index]``; `index` is a tuple."""
 
@@ -252,8 +258,7 @@ _EXP2 = tuple(Chebyshev.interpolate(np.exp2, 5, (-0.5, 0.5)).convert(kind=Polyno
 def sigmoid(z: Vector) -> Vector:
     """``1 / (1 + exp(-z))``, levelling off near 1e-13 so that products of it stay normal."""
     power = z * -math.log2(math.e)
-    power = where_greater(43.0, power, power, 43.0)
-    power = where_greater(power, -43.0, power, -43.0)
+    power = maximum(minimum(power, 43.0), -43.0)
     rounded = power + _ROUNDER
     fraction = power - (rounded - _ROUNDER)
     series = broadcast(_EXP2[0])

@@ -6,24 +6,32 @@ using random convolutional kernels", Data Mining and Knowledge Discovery 34, 202
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import softmax
 
-from tsclab.models.algorithm import Algorithm
-from tsclab.models.base import Cost, StagedClassifier, require_count
+from tsclab.models.base import Cost, require_count
 from tsclab.models.clock import Clock
 from tsclab.models.convolution.rocket.transform import Kernels, normalise, transform
-from tsclab.models.prediction import Prediction
-from tsclab.models.ridge import Features, Ridge, fit_ridge
+from tsclab.models.ridge.classifier import ridge_cost
+from tsclab.models.ridge.features import Features
+from tsclab.models.ridge.model import RidgeAlgorithm, RidgeEstimator
 
 LARGEST_TABLE = 2**27
-"""Features beyond this many (512 MB) are not stored, but computed in blocks as they are read."""
+"""Features beyond this many (512 MB) are not stored, but computed as they are read."""
 
 
-class Rocket(Algorithm[list[Features], list[Ridge]]):
+class Prepared(NamedTuple):
+    """Normalised series, and the features of each setting whose table is small enough."""
+
+    series: np.ndarray
+    tables: dict[int, np.ndarray]
+
+
+class Rocket(RidgeAlgorithm[Prepared, int]):
     """Features are shared between folds. Settings share none: each has kernels of its own."""
+
+    dtype = np.float64
 
     def draw(self, clock: Clock) -> None:
         # The import is no part of any setting's cost.
@@ -35,47 +43,42 @@ class Rocket(Algorithm[list[Features], list[Ridge]]):
                 shape = self.n_channels, self.n_timepoints
                 self.kernels.append(Kernels.draw(setting.n_kernels, *shape, self.seed))
 
-    def prepare(self, X: np.ndarray, clock: Clock) -> list[Features]:
+    def prepare(self, X: np.ndarray, clock: Clock) -> Prepared:
         with clock.charge():
-            X = normalise(X)
-        prepared: list[Features] = []
-        for i, kernels in enumerate(self.kernels):
+            prepared = Prepared(normalise(X), {})
+        for i in self._stored(len(X)):
             with clock.charge([i]):
-                features = partial(transform, kernels, self.n_threads, X)
-                if len(X) * kernels.n_features <= LARGEST_TABLE:
-                    features = partial(_look_up, features(np.arange(len(X)), slice(None)))
-                prepared.append(features)
+                features = self.features(i, prepared)
+                prepared.tables[i] = features.table(np.arange(len(X)), self.n_threads)
         return prepared
 
-    def fit(
-        self, prepared: list[Features], rows: np.ndarray, y: np.ndarray, clock: Clock
-    ) -> list[Ridge]:
-        ridges = []
-        for i, kernels in enumerate(self.kernels):
-            with clock.charge([i]):
-                ridges.append(fit_ridge(prepared[i], kernels.n_features, rows, y))
-        return ridges
+    def join(self, parts: list[Prepared]) -> Prepared:
+        series = np.concatenate([part.series for part in parts])
+        tables = {
+            i: np.vstack([part.tables[i] for part in parts]) for i in self._stored(len(series))
+        }
+        return Prepared(series, tables)
 
-    def predict(
-        self, fitted: list[Ridge], prepared: list[Features], rows: np.ndarray, clock: Clock
-    ) -> list[Prediction]:
-        predictions = []
-        for i, ridge in enumerate(fitted):
-            with clock.charge([i]):
-                predictions.append(Prediction.from_decisions(ridge.scores(prepared[i], rows)))
-        return predictions
+    def learn(self, setting: int, prepared: Prepared, rows: np.ndarray, y: np.ndarray) -> int:
+        return setting
 
+    def features(self, setting: int, prepared: Prepared) -> Features:
+        if setting in prepared.tables:
+            return Features.of(prepared.tables[setting])
+        kernels = self.kernels[setting]
+        return Features(partial(transform, kernels, prepared.series), kernels.n_features)
 
-def _look_up(table: np.ndarray, rows: np.ndarray, columns: slice) -> np.ndarray:
-    return table[rows, columns]
+    def _stored(self, n_cases: int) -> list[int]:
+        sizes = [n_cases * kernels.n_features for kernels in self.kernels]
+        return [i for i, size in enumerate(sizes) if size <= LARGEST_TABLE]
 
 
-class RocketClassifier(StagedClassifier):
+class RocketClassifier(RidgeEstimator):
     """Random convolutional kernels, then a ridge classifier.
 
     Each kernel gives two features of the z-scored series: its share of positive outputs, and its
-    largest output. The ridge's penalty is chosen by leave-one-out error. `predict_proba` is the
-    softmax of the decision scores: it orders a case's classes as they do, but is not calibrated.
+    largest output. The ridge's penalty is chosen by leave-one-out error, and its probabilities are
+    calibrated.
 
     Parameters
     ----------
@@ -83,7 +86,7 @@ class RocketClassifier(StagedClassifier):
     random_state : int, RandomState or None, default=None
         Seeds the kernels. A whole number gives the same ones as in aeon.
     n_jobs : int, default=1
-        Threads for the convolutions.
+        Threads.
     """
 
     algorithm = Rocket
@@ -99,28 +102,6 @@ class RocketClassifier(StagedClassifier):
         self.n_jobs = n_jobs
         super().__init__()
 
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
-        """The ridge's scores, near 1 for a case's class and near -1 for the others.
-
-        Parameters
-        ----------
-        X : ndarray of shape (n_cases, n_channels, n_timepoints)
-
-        Returns
-        -------
-        ndarray of shape (n_cases, n_classes)
-            With two classes only the second column, of shape (n_cases,), as scikit-learn's
-            scorers expect.
-        """
-        self._check_is_fitted()
-        X = self._preprocess_collection(X, store_metadata=False)
-        self._check_shape(X)
-        scores = self._scores(X)
-        return scores[:, 1] if self.n_classes_ == 2 else scores
-
-    def _predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return softmax(self._scores(X), axis=1)
-
     def check_parameters(self) -> None:
         require_count("n_kernels", self.n_kernels)
 
@@ -135,13 +116,15 @@ class RocketClassifier(StagedClassifier):
         prepare = fit = kept = peak = 0.0
         for setting in settings:
             n_features = 2 * setting.n_kernels
-            size, side = n_cases * n_features, min(n_cases, n_features)
+            size = n_cases * n_features
             convolve = size * (2e-9 + 7e-11 * n_timepoints * min(n_channels, 9) ** 0.6)
             prepare += 1e-6 * n_features + convolve * (size <= LARGEST_TABLE)
-            fit += 2 * convolve * (size > LARGEST_TABLE)
-            fit += 2e-3 + size * (3e-9 + 2e-11 * side) + 1.3e-10 * side**3
+            seconds, memory = ridge_cost(
+                n_cases, n_features, convolve * (size > LARGEST_TABLE), float
+            )
+            fit += seconds
             kept += 4 * size * (size <= LARGEST_TABLE)
-            peak = max(peak, 32 * side**2 + 8 * min(size, LARGEST_TABLE))
+            peak = max(peak, memory)
         return Cost(prepare, fit, kept + 8 * n_cases * n_channels * n_timepoints, peak)
 
     @classmethod

@@ -1,15 +1,16 @@
 """ROCKET's features: each kernel's share of positive outputs, and its largest output.
 
-A vector's lanes are series, laid out as (channel and time, lane) with zeros around each channel.
-Every load is then aligned whatever the dilation, padding needs no test, and a kernel of any
-length over any channels is just a list of taps: a weight and an offset.
+Series are interleaved, as (channel and time, series) with zeros around each channel. Padding then
+needs no test, and a kernel of any length over any channels is just a list of taps: a weight and an
+offset. A vector holds one time of `LANES` series, so that every load is aligned, or else several
+times of fewer series, so that one long series wastes no lanes.
 """
 
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from tsclab.models.kernels import inlined, thread_map
+from tsclab.models.kernels import inlined
 from tsclab.models.simd import (
     LANES,
     Block,
@@ -17,10 +18,13 @@ from tsclab.models.simd import (
     aligned_zeros,
     broadcast,
     correlate,
+    lane_numbers,
     load_rows,
+    maximum,
     store,
     vector_kernel,
     where_greater,
+    whole_vectors,
 )
 
 STRIDE = 8
@@ -76,59 +80,59 @@ def normalise(X: np.ndarray) -> np.ndarray:
 
 
 @inlined
-def _outputs(kernels: Kernels, k: int, series: np.ndarray, time: int) -> Block:
-    """Kernel k's `STRIDE` outputs from `time` on."""
+def _outputs(kernels: Kernels, k: int, series: np.ndarray, width: int, row: int) -> Block:
+    """`STRIDE` vectors of kernel k's outputs, from `row` on."""
     bias = broadcast(kernels.biases[k])
     sums = (bias, bias, bias, bias, bias, bias, bias, bias)
     for tap in range(kernels.first_tap[k], kernels.first_tap[k + 1]):
         at = np.uintp(tap)
-        points = load_rows(series, (time + kernels.offsets[at], 0), STRIDE)
+        points = load_rows(series, (row, kernels.offsets[at] * width), STRIDE)
         sums = correlate(sums, points, (kernels.weights[at],))
     return sums
 
 
 @inlined
-def _pool(count: Vector, peak: Vector, outputs: Block, n: int) -> tuple[Vector, Vector]:
-    """Take the first `n` outputs into the count of positive ones and the largest so far."""
-    for i in range(STRIDE):
-        if i < n:
-            count = where_greater(outputs[i], 0.0, count + 1.0, count)
-            peak = where_greater(peak, outputs[i], peak, outputs[i])
-    return count, peak
+def _pool(count: Vector, peak: Vector, output: Vector) -> tuple[Vector, Vector]:
+    """Take an output into the count of positive ones and the largest so far."""
+    return count + where_greater(output, 0.0, 1.0, 0.0), maximum(peak, output)
 
 
 @vector_kernel
-def _apply(kernels: Kernels, first: int, series: np.ndarray, features: np.ndarray) -> None:
-    """Fill `features`, which is (2 * kernel, lane), for the kernels from `first` on."""
-    for i in range(len(features) // 2):
-        n_outputs = kernels.n_outputs[first + i]
+def _apply(kernels: Kernels, series: np.ndarray, width: int, pooled: np.ndarray) -> None:
+    """Fill `pooled`, which is (2 * kernel, lane), from `width` interleaved series."""
+    for k in range(len(kernels.biases)):
         count, peak = broadcast(0.0), broadcast(-np.inf)
-        whole = n_outputs - n_outputs % STRIDE
-        for time in range(0, whole, STRIDE):
-            count, peak = _pool(count, peak, _outputs(kernels, first + i, series, time), STRIDE)
-        if whole < n_outputs:
-            last = _outputs(kernels, first + i, series, whole)
-            count, peak = _pool(count, peak, last, n_outputs - whole)
-        store(features, (2 * i, 0), (count / n_outputs, peak))
+        whole, left = divmod(kernels.n_outputs[k] * width, STRIDE * LANES)
+        for row in range(0, whole * STRIDE, STRIDE):
+            outputs = _outputs(kernels, k, series, width, row)
+            for i in range(STRIDE):
+                count, peak = _pool(count, peak, outputs[i])
+        if left:
+            outputs = _outputs(kernels, k, series, width, whole * STRIDE)
+            for i in range(STRIDE):
+                wanted = where_greater(left, lane_numbers() + i * LANES, outputs[i], -np.inf)
+                count, peak = _pool(count, peak, wanted)
+        store(pooled, (2 * k, 0), (count, peak))
 
 
-def transform(
-    kernels: Kernels, n_threads: int, X: np.ndarray, rows: np.ndarray, columns: slice
-) -> np.ndarray:
-    """Some rows and columns of the features of normalised series. `columns` splits no kernel's."""
+def transform(kernels: Kernels, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The features of some rows of normalised series."""
     _, n_channels, n_timepoints = X.shape
-    first, last, _ = columns.indices(kernels.n_features)
-    features = np.empty((len(rows), last - first), np.float32)
+    features = np.empty((len(rows), kernels.n_features), np.float32)
     starts = [_start_of(channel, n_timepoints) for channel in range(n_channels + 1)]
-
-    def fill(row: int) -> None:
-        cases = X[rows[row : row + LANES]]
-        series = aligned_zeros(starts[-1] + STRIDE, LANES)
+    pooled = aligned_zeros(kernels.n_features, LANES)
+    for first in range(0, len(rows), LANES):
+        cases, filled = X[rows[first : first + LANES]], features[first : first + LANES]
+        width = 1 << (len(cases) - 1).bit_length()
+        series = aligned_zeros(whole_vectors(starts[-1] * width) // LANES + STRIDE, LANES)
+        lines = series.reshape(-1, width)
         for channel, start in enumerate(starts[:-1]):
-            series[start : start + n_timepoints, : len(cases)] = cases[:, channel].T
-        by_lane = aligned_zeros(last - first, LANES)
-        _apply(kernels, first // 2, series, by_lane)
-        features[row : row + LANES] = by_lane.T[: len(cases)]
-
-    thread_map(fill, range(0, len(rows), LANES), n_threads)
+            lines[start : start + n_timepoints, : len(cases)] = cases[:, channel].T
+        _apply(kernels, series, width, pooled)
+        filled[:] = pooled.T[: len(cases)]
+        for lane in range(width, LANES, width):
+            filled[:, ::2] += pooled[::2].T[lane : lane + len(cases)]
+            peaks = pooled[1::2].T[lane : lane + len(cases)]
+            np.maximum(filled[:, 1::2], peaks, out=filled[:, 1::2])
+    features[:, ::2] /= kernels.n_outputs.astype(np.float32)
     return features

@@ -1,0 +1,1 @@
+"""The ridge classifier in which every model with thousands of features ends."""

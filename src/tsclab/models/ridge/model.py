@@ -1,0 +1,96 @@
+"""The algorithm and the estimator of a model that is some features and then the ridge."""
+
+from abc import abstractmethod
+from functools import partial
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from tsclab.models.algorithm import Algorithm, Prepared
+from tsclab.models.base import UNEQUAL_LENGTHS, StagedClassifier
+from tsclab.models.clock import Clock
+from tsclab.models.prediction import Prediction
+from tsclab.models.ridge.classifier import PENALTIES, Ridge, fit_ridge
+from tsclab.models.ridge.features import ColumnScaling, Features
+
+Transform = TypeVar("Transform")
+
+
+class RidgeModel(NamedTuple):
+    """One setting, fitted."""
+
+    transform: Any
+    ridge: Ridge
+
+
+class RidgeAlgorithm(Algorithm[Prepared, list[RidgeModel]], Generic[Prepared, Transform]):
+    """Fits each setting by itself: it learns a transform, and a ridge on its features."""
+
+    penalties: ClassVar[np.ndarray] = PENALTIES
+    dtype: ClassVar[type] = np.float32
+
+    @abstractmethod
+    def learn(self, setting: int, prepared: Prepared, rows: np.ndarray, y: np.ndarray) -> Transform:
+        """What the features of the setting with this index take from the training rows."""
+
+    @abstractmethod
+    def features(self, transform: Transform, prepared: Prepared, /) -> Features:
+        """The features of any of the prepared rows."""
+
+    def scale(self, transform: Transform, table: np.ndarray) -> ColumnScaling:
+        """How to scale features, given those of some training rows."""
+        return ColumnScaling.standard(table)
+
+    def fit(
+        self, prepared: Prepared, rows: np.ndarray, y: np.ndarray, clock: Clock
+    ) -> list[RidgeModel]:
+        fitted = []
+        for i in range(len(self.settings)):
+            with clock.charge([i]):
+                transform = self.learn(i, prepared, rows, y)
+                features, scale = self.features(transform, prepared), partial(self.scale, transform)
+                ridge = fit_ridge(
+                    features, rows, y, self.penalties, scale, self.dtype, self.n_threads
+                )
+                fitted.append(RidgeModel(transform, ridge))
+        return fitted
+
+    def predict(
+        self, fitted: list[RidgeModel], prepared: Prepared, rows: np.ndarray, clock: Clock
+    ) -> list[Prediction]:
+        predictions = []
+        for i, model in enumerate(fitted):
+            with clock.charge([i]):
+                probabilities = model.ridge.calibration(self.decisions(model, prepared, rows))
+                predictions.append(Prediction.from_probabilities(probabilities))
+        return predictions
+
+    def decisions(self, model: RidgeModel, prepared: Prepared, rows: np.ndarray) -> np.ndarray:
+        """The ridge's scores for `rows`."""
+        return model.ridge.scores(self.features(model.transform, prepared), rows, self.n_threads)
+
+
+class RidgeEstimator(StagedClassifier):
+    """Base of the classifiers whose `algorithm` is a `RidgeAlgorithm`."""
+
+    _tags: ClassVar[dict[str, Any]] = UNEQUAL_LENGTHS
+    _algorithm: RidgeAlgorithm
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        """The ridge's scores, near 1 for a case's class and near -1 for the others.
+
+        Parameters
+        ----------
+        X : ndarray of shape (n_cases, n_channels, n_timepoints)
+
+        Returns
+        -------
+        ndarray of shape (n_cases, n_classes)
+            With two classes only the second column, of shape (n_cases,), as scikit-learn's
+            scorers expect.
+        """
+        self._check_is_fitted()
+        X = self._preprocess_collection(X, store_metadata=False)
+        self._check_shape(X)
+        scores = self._algorithm.decisions(self._fitted[0], self._prepare(X), np.arange(len(X)))
+        return scores[:, 1] if self.n_classes_ == 2 else scores
