@@ -8,6 +8,7 @@ from aeon.testing.estimator_checking import parametrize_with_checks
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import tsclab
+from tsclab.models.algorithm import Algorithm
 from tsclab.models.catalog import BUILT_IN
 from tsclab.models.clock import Clock
 from tsclab.study.models import build_model
@@ -53,6 +54,9 @@ def test_shared_equals_unshared(name, channels):
     algorithm, clock = model.algorithm(X.shape[1:], seed=5), Clock(len(model.settings))
     algorithm.draw(clock)
     prepared = algorithm.prepare(X, clock)
+    if type(algorithm).join is not Algorithm.join:
+        parts = [algorithm.prepare(part, clock) for part in (X[:7], X[7:])]
+        prepared = algorithm.join(pickle.loads(pickle.dumps(parts)))
     for first in (0, 1):
         test = np.arange(first, len(X), 4)
         train = np.delete(np.arange(len(X)), test)

@@ -11,7 +11,7 @@ from tsclab.data.files.arrays import as_series
 from tsclab.data.files.cases import strip_padding
 from tsclab.engine.plan import planned
 from tsclab.errors import InputError
-from tsclab.models.adapter import is_univariate_only, lay_out, seeded_clone
+from tsclab.models.adapter import lay_out, seeded_clone
 from tsclab.study.spec import Study
 
 
@@ -31,7 +31,7 @@ def refit(study: Study, model_name: str, setting_label: str) -> Pipeline:
             "shape": data.shape[1:],
             "policy": study.evaluation.unequal_lengths,
             "flatten": model.flatten,
-            "join_channels": is_univariate_only(setting.estimator),
+            "estimator": setting.estimator,
         }
         steps = [
             ("shape", FunctionTransformer(_shape_series, kw_args=layout)),
@@ -41,9 +41,9 @@ def refit(study: Study, model_name: str, setting_label: str) -> Pipeline:
 
 
 def _shape_series(
-    X: Any, shape: tuple[int, int], policy: LengthPolicy, flatten: bool, join_channels: bool
+    X: Any, shape: tuple[int, int], policy: LengthPolicy, flatten: bool, estimator: Any
 ) -> np.ndarray:
     series = strip_padding(as_series(X))
     if len(series[0]) != shape[0]:
         raise InputError(f"The model takes {shape[0]} channels, and X has {len(series[0])}.")
-    return lay_out(conform(series, shape[1], policy), flatten, join_channels)
+    return lay_out(conform(series, shape[1], policy), estimator, flatten)

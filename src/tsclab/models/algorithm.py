@@ -47,6 +47,10 @@ class Algorithm(ABC, Generic[Prepared, Fitted]):
         `X` is C-ordered float64 with no gaps, and is not to be changed.
         """
 
+    def join(self, parts: list[Prepared]) -> Prepared:
+        """What `prepare` gives for all of these rows together. Optional: workers can share it."""
+        raise NotImplementedError
+
     @abstractmethod
     def fit(self, prepared: Prepared, rows: np.ndarray, y: np.ndarray, clock: Clock) -> Fitted:
         """Stage two, once per fold: fit every setting on `rows`.

@@ -72,6 +72,9 @@ class Catch22Forest(ForestAlgorithm[Features, FeatureSet, Forest]):
                 features[tier.family] = np.concatenate(chunks)
         return features
 
+    def join(self, parts: list[Features]) -> Features:
+        return {kind: np.concatenate([part[kind] for part in parts]) for kind in parts[0]}
+
     def grow(
         self, tier: Tier[FeatureSet], prepared: Features, rows: np.ndarray, y: np.ndarray
     ) -> Forest:

@@ -58,6 +58,9 @@ class TSFreshAlgorithm(Algorithm[Features, list[Pipeline]]):
                 features[name] = extract(name, parameters, X, self.n_threads)
         return features
 
+    def join(self, parts: list[Features]) -> Features:
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
     def fit(
         self, prepared: Features, rows: np.ndarray, y: np.ndarray, clock: Clock
     ) -> list[Pipeline]:
