@@ -58,6 +58,9 @@ class Dataset:
         What the source calls each case. A window is called by its recording and its start.
     places : Places or None
         Where each case was cut, if the cases are windows of recordings.
+    links : Places or None
+        Set by a study that finds cases which overlap or copy each other: where each lies in the
+        numbered recordings that they piece together.
     """
 
     X: Series
@@ -70,6 +73,7 @@ class Dataset:
     rate: float | None = None
     ids: np.ndarray | None = None
     places: Places | None = None
+    links: Places | None = None
 
     @property
     def lengths(self) -> np.ndarray:
