@@ -11,6 +11,7 @@ import tsclab
 from tsclab.models.algorithm import Algorithm
 from tsclab.models.catalog import BUILT_IN
 from tsclab.models.clock import Clock
+from tsclab.models.ridge.model import RidgeEstimator
 from tsclab.study.models import build_model
 
 GRIDS = {
@@ -18,6 +19,10 @@ GRIDS = {
     "naive_weighted": {},
     "centroid": {},
     "rocket": {"n_kernels": [50, 200]},
+    "minirocket": {"n_kernels": [840, 168]},
+    "multirocket": {"n_kernels": 168, "max_dilations_per_kernel": [2, 1]},
+    "hydra": {"n_groups": [16, 5]},
+    "mrhydra": {"n_groups": 4},
     "weasel": {"window_inc": [8, 4], "alphabet_size": [4, 2, 8]},
     "catch22": {"n_estimators": [20, 7], "outlier_norm": [False, True]},
     "tsfresh": {
@@ -73,8 +78,9 @@ def test_shared_equals_unshared(name, channels):
 @parametrize_with_checks([getattr(tsclab.models, name) for name in tsclab.models.__all__])
 def test_aeons_estimator_checks(check):
     if check.func.__name__ == "check_classifier_against_expected_results":
-        name = check.keywords["estimator_class"].__name__
-        if name in {"RocketClassifier", "Catch22Classifier", "TSFreshClassifier"}:
+        kind = check.keywords["estimator_class"]
+        seeded_otherwise = kind.__name__ in {"Catch22Classifier", "TSFreshClassifier"}
+        if seeded_otherwise or issubclass(kind, RidgeEstimator):
             pytest.skip("aeon looks up its own class's stored output by name: see docs/models.md")
     check()
 

@@ -223,6 +223,26 @@ def all_greater(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def count_greater(_: Any, counts: Any, a: Any, b: Any) -> Any:
+    """Add 1 to `counts` where ``a > b``. Counts start as zeros, and only `counted` can read them.
+
+    Their lanes hold integers, which take a third less work than adding a float would.
+    """
+
+    def emit(builder: Any, counts: Any, a: Any, b: Any) -> Any:
+        ones = builder.zext(builder.fcmp_ordered(">", a, b), _INTEGERS)
+        return builder.bitcast(builder.add(builder.bitcast(counts, _INTEGERS), ones), _FLOATS)
+
+    return _vector(counts, a, b), _lanewise(emit)
+
+
+@intrinsic
+def counted(_: Any, counts: Any) -> Any:
+    """What `count_greater` has counted, as ordinary numbers."""
+    return _vector(counts), _lanewise(lambda to, x: to.sitofp(to.bitcast(x, _INTEGERS), _FLOATS))
+
+
+@intrinsic
 def sqrt(_: Any, value: Any) -> Any:
     """The square root of each lane."""
     return _vector(value), _lanewise(lambda builder, x: _call(builder, "llvm.sqrt", _FLOATS, x))

@@ -1,0 +1,132 @@
+"""MiniRocket's and MultiRocket's features: what a kernel's outputs do above each of its biases.
+
+A task is one vector of kernels with one of their biases. Several tasks run through the outputs
+together, so that none waits for its own last step.
+"""
+
+import numpy as np
+
+from tsclab.models.convolution.dilated import Lanes
+from tsclab.models.convolution.fixed_kernels import (
+    HALF,
+    N_KERNELS,
+    N_VECTORS,
+    FixedKernels,
+    allocate_outputs,
+    convolve,
+    first_kernel,
+    trimmed_ends,
+)
+from tsclab.models.kernels import inlined
+from tsclab.models.simd import (
+    Block,
+    Vector,
+    broadcast,
+    count_greater,
+    counted,
+    fma,
+    load,
+    maximum,
+    store,
+    vector_kernel,
+    where_greater,
+)
+
+POOLINGS = ("share", "longest run", "mean value", "mean position")
+
+
+def pool(kernels: FixedKernels, n_poolings: int, X: np.ndarray, features: np.ndarray) -> None:
+    """Fill each row of `features`, as (pooling, bias, kernel), with the first or all poolings."""
+    lanes = Lanes.allocate(X.shape[2], kernels.dilations[-1])
+    outputs = allocate_outputs(X.shape[2])
+    for case, row in zip(X, features, strict=True):
+        _pool_case(kernels, case, lanes, outputs, row.reshape(n_poolings, -1, N_KERNELS))
+
+
+@vector_kernel
+def _pool_case(
+    kernels: FixedKernels, case: np.ndarray, lanes: Lanes, outputs: np.ndarray, pooled: np.ndarray
+) -> None:
+    for j, dilation in enumerate(kernels.dilations):
+        trimmed = trimmed_ends(j, dilation, case.shape[1])
+        convolve(case, kernels.channels[j], dilation, trimmed, lanes, outputs)
+        rows = kernels.first_bias[j], kernels.first_bias[j + 1]
+        for half in range(2):
+            if len(pooled) == 1:
+                _pool_shares(outputs[half], trimmed[half], kernels.biases, rows, half, pooled)
+            else:
+                _pool_all(outputs[half], trimmed[half], kernels.biases, rows, half, pooled)
+
+
+@inlined
+def _task(number: int, rows: tuple[int, int], half: int) -> tuple[int, tuple[int, int]]:
+    """A task's vector, and the place of its biases. Numbers past the last repeat it."""
+    n_rows = rows[1] - rows[0]
+    vector, row = divmod(min(number, N_VECTORS * n_rows - 1), n_rows)
+    return vector, (rows[0] + row, half * HALF + first_kernel(vector))
+
+
+@inlined
+def _pool_shares(
+    outputs: np.ndarray,
+    trimmed: int,
+    biases: np.ndarray,
+    rows: tuple[int, int],
+    half: int,
+    pooled: np.ndarray,
+) -> None:
+    n_outputs, shares = outputs.shape[1] - 2 * trimmed, pooled[0]
+    for number in range(0, N_VECTORS * (rows[1] - rows[0]), 3):
+        (u, at_a), (v, at_b) = _task(number, rows, half), _task(number + 1, rows, half)
+        w, at_c = _task(number + 2, rows, half)
+        bias_a, bias_b, bias_c = load(biases, at_a), load(biases, at_b), load(biases, at_c)
+        a = b = c = broadcast(0.0)
+        for t in range(trimmed, trimmed + n_outputs):
+            a = count_greater(a, load(outputs, (u, t, 0)), bias_a)
+            b = count_greater(b, load(outputs, (v, t, 0)), bias_b)
+            c = count_greater(c, load(outputs, (w, t, 0)), bias_c)
+        store(shares, at_a, counted(a) / n_outputs)
+        store(shares, at_b, counted(b) / n_outputs)
+        store(shares, at_c, counted(c) / n_outputs)
+
+
+@inlined
+def _pool_all(
+    outputs: np.ndarray,
+    trimmed: int,
+    biases: np.ndarray,
+    rows: tuple[int, int],
+    half: int,
+    pooled: np.ndarray,
+) -> None:
+    n_outputs, zero = outputs.shape[1] - 2 * trimmed, broadcast(0.0)
+    for number in range(0, N_VECTORS * (rows[1] - rows[0]), 2):
+        (u, at_a), (v, at_b) = _task(number, rows, half), _task(number + 1, rows, half)
+        bias_a, bias_b = load(biases, at_a), load(biases, at_b)
+        a = b = (zero, zero, zero, zero, zero)
+        for t in range(trimmed, trimmed + n_outputs):
+            a = _take_in(a, load(outputs, (u, t, 0)), bias_a)
+            b = _take_in(b, load(outputs, (v, t, 0)), bias_b)
+        _finish(a, bias_a, n_outputs, pooled, at_a)
+        _finish(b, bias_b, n_outputs, pooled, at_b)
+
+
+@inlined
+def _take_in(sums: Block, value: Vector, bias: Vector) -> Block:
+    """Adding up the count so far weights each output above the bias by the outputs left."""
+    count, total, earliness, run, longest = sums
+    above = where_greater(value, bias, 1.0, 0.0)
+    count, run = count + above, fma(run, above, above)
+    return count, fma(value, above, total), earliness + count, run, maximum(longest, run)
+
+
+@inlined
+def _finish(
+    sums: Block, bias: Vector, n_outputs: int, pooled: np.ndarray, at: tuple[int, int]
+) -> None:
+    """The mean value has the bias added, as in the authors' code."""
+    count, total, earliness, _, longest = sums
+    store(pooled[0], at, count / n_outputs)
+    store(pooled[1], at, longest)
+    store(pooled[2], at, where_greater(count, 0.0, total / count + bias, 0.0))
+    store(pooled[3], at, where_greater(count, 0.0, n_outputs - earliness / count, -1.0))
