@@ -10,10 +10,10 @@ from typing import Any
 from common import alone, show
 
 import tsclab
+from tsclab.engine.backlog import Backlog
 from tsclab.engine.execute import execute
 from tsclab.engine.memory import read_peak
 from tsclab.engine.plan import planned
-from tsclab.engine.tasks import Backlog
 from tsclab.engine.work import perform
 from tsclab.results.store import Store
 
@@ -41,10 +41,10 @@ def start() -> None:
 def plain_loop(study: tsclab.Study) -> float:
     """The same tasks in one process, with no pipes, store or tables."""
     with planned(study) as plan:
-        tasks = list(Backlog(plan, Store(Path("nowhere")), 1).tasks())
+        tasks = list(Backlog(plan, Store(Path("nowhere"))).tasks())
         began = time.perf_counter()
         for task in tasks:
-            perform(task, study.evaluation, b"")
+            perform([task], study.evaluation, b"")
         return time.perf_counter() - began
 
 

@@ -4,6 +4,7 @@ aeon and our unshared estimators run one fold, which is multiplied by ten. With 
 command then runs the whole dataset on all cores.
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -29,7 +30,7 @@ from common import (
 
 import tsclab
 from tsclab.engine.plan import planned
-from tsclab.engine.work import Fit, Material
+from tsclab.engine.work import DataCache, Fit
 from tsclab.machine import usable_cpus
 from tsclab.study.grid import combinations
 
@@ -57,11 +58,11 @@ def shared(model: str) -> tuple[float, list[dict[str, Any]]]:
     """The engine's work on all ten folds, and its records."""
     for factors in ({"cases": 40, "length": 150}, {}):  # the first round warms up
         with planned(tsclab.Study(**study([model], **factors))) as plan:
-            (problem,), (grid,) = plan.problems, plan.models
+            (dataset,), (grid,) = plan.datasets, plan.models
             start = time.perf_counter()
-            task = Fit(problem, grid, tuple(range(FOLDS if not factors else 1)), False, 0)
-            records = list(task.records(Material(problem, plan.study.evaluation, b"")))
-    return time.perf_counter() - start, records
+            task = Fit((dataset,), grid, tuple(range(FOLDS if not factors else 1)), False, 0)
+            lines = task.perform(DataCache(dataset, plan.study.evaluation, b""))
+    return time.perf_counter() - start, [json.loads(line) for line in lines.splitlines()]
 
 
 def cached_aeon(model: str) -> float:

@@ -7,9 +7,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from tsclab.data.generators.catalog import GENERATORS
 from tsclab.data.generators.shapes import SHAPES
 from tsclab.data.generators.waves import WAVES
-from tsclab.data.recipe import GENERATORS, Recipe, simulate
+from tsclab.data.simulation import build_recipe, simulate
 
 IMAGES = Path(__file__).parent / "img"
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#C8C8C8"
@@ -108,14 +109,16 @@ def corruptions():
     for axes, factors in zip(panels("corruptions", 4, 2, height=1.2), settings, strict=True):
         if factors is None:
             continue
-        recipe = Recipe.build("waves", SINE | {"cases": 40, "noise": 0} | factors, seed=0)
+        recipe, corruptions = build_recipe(
+            "waves", SINE | {"cases": 40, "noise": 0} | factors, seed=0
+        )
         data = recipe.draw()
-        train, _ = recipe.corruptions.apply(data, seed=0)
+        train = corruptions.apply(data, seed=0)
         if factors in of_series:
             axes.plot(data.X[0, 0], color=GREY, linewidth=2)
             axes.plot(train.X[0, 0], ".-", color=BLUE, linewidth=0.7, markersize=2)
         else:
-            rows = recipe.corruptions.thin(np.arange(40), data.y, seed=0)
+            rows = corruptions.keep(np.arange(40), data.y, seed=0)
             axes.plot(data.y == "sin_2", "o", color=GREY, markersize=6)
             axes.plot(rows, train.y[rows] == "sin_2", "o", color=BLUE, markersize=3)
             axes.set_yticks([0, 1], ["class 1", "class 2"])

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tsclab.evaluation.metrics import METRICS, measure
+from tsclab.models.prediction import Prediction
 from tsclab.results.run import FoldPrediction, Run
 
 # The chance of a right answer: a number, a function of a dataset's recipe, or None for a guess.
@@ -93,13 +94,22 @@ def fake_run(
                 scores.append(
                     key
                     | {"setting": f"size={setting}", "fold": fold, "selected": setting == 0}
-                    | measure(truth[rows], guess[rows], given)
+                    | measure(
+                        truth[rows],
+                        Prediction(
+                            guess[rows],
+                            given,
+                            kind := "labels" if given is None else "probabilities",
+                        ),
+                    )
                     | dict(zip(COSTS, seconds, strict=True))
                     | {"n_test": len(rows)}
                 )
                 if setting == 0:
                     found = rows, truth[rows], guess[rows], given, *seconds
-                    answer = FoldPrediction(name, model, "size=0", fold, list(labels[:k]), *found)
+                    answer = FoldPrediction(
+                        name, model, "size=0", fold, list(labels[:k]), *found, kind
+                    )
                     answers.append((answer, groups[rows]))
     described = pd.DataFrame(datasets)
     keys = described[["dataset", *factors, "replicate"]]

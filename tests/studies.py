@@ -8,9 +8,9 @@ import time
 import pandas as pd
 
 import tsclab
+from tsclab.engine.backlog import Backlog
 from tsclab.engine.manifest import manifest_of
 from tsclab.engine.plan import planned
-from tsclab.engine.tasks import Backlog
 from tsclab.engine.work import Fit, perform
 from tsclab.results.store import Store, Writer
 
@@ -36,15 +36,15 @@ def run_here(study, out):
     store = Store(out)
     with planned(study) as plan, store.locked():
         writer = Writer(store, manifest_of(plan))
-        for task in Backlog(plan, store, 1).tasks():
-            file = pickle.dumps(plan.data(task.problem))
-            writer.append(task.table, perform(task, study.evaluation, file))
+        for task in Backlog(plan, store).tasks():
+            file = pickle.dumps(plan.data(task.dataset))
+            writer.append(task.log, perform([task], study.evaluation, file)[0][0])
     return tsclab.Results(out)
 
 
 def fits_left(study, out):
     with planned(study) as plan:
-        return sum(t.n_fits for t in Backlog(plan, Store(out), 1).tasks() if isinstance(t, Fit))
+        return sum(t.n_fits for t in Backlog(plan, Store(out)).tasks() if isinstance(t, Fit))
 
 
 def command(*words, cwd=None):

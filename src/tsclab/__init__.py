@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tsclab.api.run import dry_run, run
     from tsclab.data.dataset import Dataset
     from tsclab.data.files import from_arrays, load, overview, save
-    from tsclab.data.recipe import simulate
+    from tsclab.data.simulation import simulate
     from tsclab.report.wording.answer import Answer
     from tsclab.study.spec import Study
 
@@ -48,6 +48,6 @@ __getattr__ = exporter(
         "overview": "data.files",
         "run": "api.run",
         "save": "data.files",
-        "simulate": "data.recipe",
+        "simulate": "data.simulation",
     },
 )

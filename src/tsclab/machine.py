@@ -2,6 +2,7 @@
 
 import os
 import platform
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -28,6 +29,16 @@ def usable_memory() -> int:
     return min(limits)
 
 
+def children_bytes(process: psutil.Process) -> int:
+    """The memory of the processes that one has started, less what they share with others."""
+    total = 0
+    for child in process.children(recursive=True):
+        with suppress(psutil.Error):
+            total += child.memory_full_info().uss
+    return total
+
+
+@cache
 def hardware() -> dict[str, str]:
     """What a reader needs in order to judge timings."""
     lines = _text(Path("/proc/cpuinfo")).splitlines()

@@ -78,12 +78,9 @@ def test_a_run_with_failures_writes_everything_and_exits_with_1(tmp_path, here):
 def test_compare_answers_and_saves_a_study_that_is_already_done(tmp_path, here):
     here("generate --classes 2 --noise 1 --length 30 --cases 30 --out traces.csv")
     out = tmp_path / "out"
-    out.mkdir()
-    (out / "study.toml").write_text("# edited")
     status, output = here("compare traces.csv --models centroid --no-stress --out out")
     assert status == 0
     assert "30 cases" in output and "Estimated time" in output
-    assert (out / "study-1.toml").read_text() == "# edited"
     assert fits_left(tsclab.Study.load(out / "study.toml"), out) == 0
     X, y = tsclab.simulate(classes=2, noise=1, length=30, cases=30, seed=1)
     X[0, 0, 3] = np.nan

@@ -5,7 +5,7 @@ import pytest
 
 from tsclab.data.dataset import Dataset
 from tsclab.data.descriptors import DESCRIPTORS, describe
-from tsclab.data.recipe import Recipe, simulate
+from tsclab.data.simulation import build_recipe, simulate
 
 OF_SERIES = ["permutation_entropy", "spectral_entropy", "sample_entropy"]
 
@@ -68,5 +68,5 @@ def test_an_undefined_entropy_is_nan(X, defined):
 
 
 def test_every_descriptor_has_a_title():
-    recipe = Recipe.build("waves", {"length": 50}, 0)
-    assert (describe(recipe.draw()) | recipe.descriptors()).keys() == DESCRIPTORS.keys()
+    recipe, clean = build_recipe("waves", {"length": 50}, 0)
+    assert (describe(recipe.draw()) | recipe.facts(clean)).keys() == {"ceiling", *DESCRIPTORS}

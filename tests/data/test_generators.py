@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
+from tsclab.data.generators.catalog import GENERATORS
 from tsclab.data.generators.shapes import SHAPES, sampled
-from tsclab.data.recipe import GENERATORS, Recipe, clean_examples, simulate
+from tsclab.data.simulation import build_recipe, simulate
 
 PAPER = ["pwm", "cos", "sin", "triangle", "sawtooth", "inverted_sawtooth"]
 NOISE_TYPES = ["normal", "uniform", "laplace", "student-t", "autoregressive"]
@@ -25,7 +26,7 @@ def test_shared_noise_is_the_published_recipe():
     waves = [signal.square(x, 0.7), np.cos(x), np.sin(x), signal.sawtooth(x, 0.5)]
     waves += [signal.sawtooth(x), -signal.sawtooth(x)]
     noise = np.random.RandomState(123).normal(0, 5, size=(1000, 33)).T
-    data = Recipe.build("waves", {"classes": 6, "noise": 5, "shared_noise": True}, 122, 1).draw()
+    data = build_recipe("waves", {"classes": 6, "noise": 5, "shared_noise": True}, 122, 1)[0].draw()
     expected = np.concatenate([2 * wave + 4 + noise for wave in waves])
     np.testing.assert_allclose(data.X[:, 0], expected, rtol=0, atol=1e-12)
     assert data.y.tolist() == np.repeat(PAPER, 33).tolist()
@@ -61,11 +62,11 @@ def test_snr_is_signal_variance_over_noise_variance(generator):
     power = clean(generator, cases=600)[0].var(axis=1).mean()
     X, _ = simulate(generator, snr=0.5, channels=2, informative_channels=1)
     assert power / X[:, 1].var() == pytest.approx(0.5, rel=0.06)
-    assert Recipe.build(generator, {"snr": 0.5}, 0).factors["noise"] is None
+    assert build_recipe(generator, {"snr": 0.5}, 0)[0].factors["noise"] is None
 
 
 def test_imbalance_is_the_largest_class_over_the_smallest():
-    recipe = Recipe.build("waves", {"classes": 3, "cases": 210, "imbalance": 4}, 0)
+    recipe = build_recipe("waves", {"classes": 3, "cases": 210, "imbalance": 4}, 0)[0]
     assert recipe.class_counts == (120, 60, 30)
     assert recipe.draw().class_counts == {"pwm": 120, "cos": 60, "sin": 30}
 
@@ -131,11 +132,11 @@ def test_shapes_differ_even_at_their_shortest():
 
 
 def test_intervals_are_fixed_for_the_dataset_and_its_validation_cases():
-    recipe = Recipe.build("interval", {"noise": 0, "classes": ["step", "sine"]}, 0)
-    steps = np.concatenate([recipe.draw().X[:100, 0], recipe.draw_validation().X[:50, 0]])
+    recipe = build_recipe("interval", {"noise": 0, "classes": ["step", "sine"]}, 0)[0]
+    steps = np.concatenate([recipe.draw().X[:100, 0], recipe.fresh_cases(100).X[:50, 0]])
     assert (steps == steps[0]).all()
     assert steps[0][steps[0] != 0].tolist() == np.tile(2 * sampled("step", 33), 3).tolist()
-    assert (clean_examples(recipe)[0][0, 0] == steps[0]).all()
+    assert (recipe.clean_examples()[0][0, 0] == steps[0]).all()
     assert (clean("interval", classes=["step", "sine"], seed=1)[0][0] != steps[0]).any()
 
 

@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tsclab.code import module_key
 from tsclab.data.corruptions import Corruptions
 from tsclab.data.descriptors import DESCRIPTORS
-from tsclab.data.recipe import GENERATORS, Recipe, clean_examples, factor_docs, simulate
+from tsclab.data.generators.catalog import GENERATORS
+from tsclab.data.simulation import build_recipe, factor_docs, simulate
 from tsclab.errors import InputError
 
 MODULE = """
@@ -50,7 +52,7 @@ def module(tmp_path, monkeypatch):
 
 
 def build(generator="waves", seed=0, replicate=0, **factors):
-    return Recipe.build(generator, factors, seed, replicate)
+    return build_recipe(generator, factors, seed, replicate)[0]
 
 
 def test_spelling_changes_neither_identity_nor_draw():
@@ -58,22 +60,21 @@ def test_spelling_changes_neither_identity_nor_draw():
     second = build(
         classes=("sin", "cos"), length=50.0, noise=np.float32(20), duty=0.7, label_noise=0
     )
-    assert json.dumps(first.identity) == json.dumps(second.identity)
+    assert json.dumps(first.key) == json.dumps(second.key)
     assert (first.draw().X == second.draw().X).all()
 
 
 @pytest.mark.parametrize("change", [{"seed": 1}, {"replicate": 1}, {"duty": 0.6}])
 def test_seed_replicate_and_factors_each_give_fresh_noise(change):
     first, second = build(amplitude=0), build(amplitude=0, **change)
-    assert first.identity != second.identity
+    assert first.key != second.key
     assert abs(np.corrcoef(first.draw().X.ravel(), second.draw().X.ravel())[0, 1]) < 0.01
 
 
-def test_corruptions_change_the_identity_and_not_the_draw():
-    plain, corrupted = build(length=50), build(length=50, added_noise=1)
-    assert plain.identity != corrupted.identity
-    assert (plain.draw().X == corrupted.draw().X).all()
-    expected = corrupted.corruptions.apply(plain.draw(), 0)[0].X
+def test_corruptions_leave_the_sample_as_it_is():
+    corrupted, corruptions = build_recipe("waves", {"length": 50, "added_noise": 1}, 0)
+    assert corrupted.sample == build(length=50).sample
+    expected = corruptions.apply(build(length=50).draw(), 0).X
     assert (simulate(length=50, added_noise=1)[0] == expected).all()
 
 
@@ -83,11 +84,11 @@ def test_a_recipe_describes_itself_and_survives_json_and_pickle(generator):
     data = recipe.draw()
     assert recipe.shape == data.X.shape
     assert sorted(recipe.class_counts) == sorted(data.class_counts.values())
-    rebuilt = Recipe.build(generator, json.loads(json.dumps(recipe.factors)), 0)
+    rebuilt = build(generator, **json.loads(json.dumps(recipe.factors)))
     for copy in rebuilt, pickle.loads(pickle.dumps(recipe)):
-        assert copy.identity == recipe.identity
+        assert copy.key == recipe.key
         assert (copy.draw().X == data.X).all()
-    examples, labels = clean_examples(recipe)
+    examples, labels = recipe.clean_examples()
     assert examples.shape == (len(labels), 1, data.X.shape[2])
     assert labels == list(dict.fromkeys(data.y))
 
@@ -95,7 +96,9 @@ def test_a_recipe_describes_itself_and_survives_json_and_pickle(generator):
 @pytest.mark.parametrize("generator", GENERATORS)
 def test_every_factor_is_documented_and_has_a_name_of_its_own(generator):
     docs = factor_docs(generator) + Corruptions.docs()
-    assert sorted(name for name, *_ in docs) == sorted(build(generator).factors)
+    assert sorted(name for name, *_ in docs) == sorted(
+        build(generator).factors | Corruptions.defaults()
+    )
     assert all(text.endswith(".") for *_, text in docs)
     page = (Path(__file__).parents[2] / "docs" / "data.md").read_text(encoding="utf-8")
     assert [name for name, *_ in docs if f"`{name}`" not in page] == []
@@ -104,11 +107,11 @@ def test_every_factor_is_documented_and_has_a_name_of_its_own(generator):
 
 def test_validation_cases_keep_the_ratios_and_never_share_noise():
     recipe = build(amplitude=0, imbalance=3, cases=40, shared_noise=True)
-    fresh = recipe.draw_validation()
+    fresh = recipe.fresh_cases(100)
     assert fresh.class_counts == {"pwm": 75, "cos": 25}
     series = np.concatenate([fresh.X, recipe.draw().X[:30]])[:, 0]
     assert np.abs(np.corrcoef(series) - np.eye(130)).max() < 0.2
-    assert min(build(imbalance=500, cases=1000).draw_validation().class_counts.values()) == 1
+    assert min(build(imbalance=500, cases=1000).fresh_cases(100).class_counts.values()) == 1
 
 
 @pytest.mark.parametrize(
@@ -156,27 +159,32 @@ def test_simulate_refuses_a_corruption_that_needs_a_split():
 def test_building_a_recipe_imports_nothing_heavy():
     script = """if True:
         import sys
-        from tsclab.data.recipe import Recipe
-        Recipe.build("waves", {"noise_type": "autoregressive"}, 0)
+        from tsclab.data.simulation import build_recipe
+        build_recipe("waves", {"noise_type": "autoregressive"}, 0)
         print(*{"scipy.signal", "numba", "aeon", "antropy", "pandas"} & set(sys.modules))
     """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
 
 
 def test_a_functions_arguments_become_factors(module):
-    recipe = build("my_generators:bumps", height=2, missing="mine", label_noise=0.1)
-    assert [name for name, *_ in factor_docs(recipe.generator)] == ["cases", "height", "missing"]
+    factors = {"height": 2, "missing": "mine", "label_noise": 0.1}
+    recipe, corruptions = build_recipe("my_generators:bumps", factors, 0)
+    assert [name for name, *_ in factor_docs(recipe.name)] == ["cases", "height", "missing"]
     assert recipe.factors.items() >= {"cases": 30, "height": 2, "missing": "mine"}.items()
-    assert recipe.corruptions == Corruptions(label_noise=0.1)
-    assert (recipe.shape, recipe.class_counts, recipe.ceiling()) == (None, None, None)
+    assert corruptions == Corruptions.build({"label_noise": 0.1})
+    assert (recipe.shape, recipe.class_counts, recipe.facts(corruptions)) == (
+        (30, 1, 12),
+        (20, 10),
+        {},
+    )
     assert recipe.draw().X.shape == (30, 1, 12)
     assert (pickle.loads(pickle.dumps(recipe)).draw().X == recipe.draw().X).all()
-    assert build(recipe.generator, height=1).identity == build(recipe.generator).identity
+    assert build(recipe.name, height=1).key == build(recipe.name).key
 
 
 def test_a_functions_validation_cases_are_fresh_cases_of_the_same_problem(module):
     recipe = build("my_generators:bumps")
-    data, fresh = recipe.draw(), recipe.draw_validation()
+    data, fresh = recipe.draw(), recipe.fresh_cases(100)
     assert fresh.class_counts == {"0": 67, "1": 33}
     distances = np.linalg.norm(fresh.X[:, None, 0] - data.X[:, 0], axis=2)
     assert 0.5 < distances.min() < distances[fresh.y[:, None] == data.y].max() < 15
@@ -184,14 +192,14 @@ def test_a_functions_validation_cases_are_fresh_cases_of_the_same_problem(module
 
 def test_a_function_may_give_unequal_lengths(module):
     recipe = build("my_generators:ragged", longest=9)
-    assert set(recipe.draw().lengths) == set(recipe.draw_validation().lengths) == {7, 8, 9}
+    assert set(recipe.draw().lengths) == set(recipe.fresh_cases(100).lengths) == {7, 8, 9}
 
 
-def test_editing_a_function_changes_the_identity(module):
-    before = build("my_generators:bumps").identity
+def test_editing_a_function_changes_the_key_of_its_code(module):
+    before = module_key(*build("my_generators:bumps").modules)
     module.write_text(module.read_text().replace("100 * height", "5 * height"))
     del sys.modules["my_generators"]
-    assert build("my_generators:bumps").identity != before
+    assert module_key(*build("my_generators:bumps").modules) != before
 
 
 @pytest.mark.parametrize(
@@ -208,4 +216,4 @@ def test_editing_a_function_changes_the_identity(module):
 )
 def test_a_function_that_cannot_be_used_is_refused(module, function, factors, message):
     with pytest.raises(InputError, match=message):
-        build(f"my_generators:{function}", **factors).draw_validation()
+        build(f"my_generators:{function}", **factors).fresh_cases(100)

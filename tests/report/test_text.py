@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tsclab.report.text import column_text, short, write_csv
+from tsclab.report.text import as_csv, column_text, short
 
 
 @pytest.mark.parametrize("dtype", [object, "string", "category"])
@@ -12,7 +12,7 @@ def test_text_cannot_become_a_formula(tmp_path, dtype):
     risky = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\tx"]
     plain = ["-1", "a=b", "żółw, <b>", None]
     frame = pd.DataFrame({"=name": pd.Series(risky + plain, dtype=dtype), "score": -0.5})
-    write_csv(frame, tmp_path / "t.csv")
+    (tmp_path / "t.csv").write_bytes(as_csv(frame).encode())
     with (tmp_path / "t.csv").open(encoding="utf-8", newline="") as file:
         names, scores = zip(*csv.reader(file), strict=True)
     assert list(names) == ["'=name", *(f"'{text}" for text in risky), *plain[:3], ""]

@@ -61,7 +61,7 @@ def test_the_error_names_the_key_the_value_and_the_choices(tmp_path, old, new, n
 @pytest.mark.parametrize("name", ["paper", "paper-as-published"])
 def test_the_paper_has_82_datasets_and_27_settings(name):
     with planned(Study.load(name)) as plan:
-        assert (len(plan.problems), plan.n_fits()) == (82, 82 * 10 * 27)
+        assert (len(plan.datasets), plan.n_fits()) == (82, 82 * 10 * 27)
 
 
 @pytest.mark.parametrize("name", sorted({*built_in_studies(), "new"} - {"aeon-costs"}))
@@ -76,7 +76,7 @@ def test_a_list_in_a_list_is_one_value_and_blocks_do_not_repeat_a_dataset():
     blocks = [WAVES | {"classes": classes} for classes in ([["sin", "cos"], 3], ["sin", "cos"])]
     network = {"estimator": "sklearn.neural_network:MLPClassifier", "hidden_layer_sizes": [[4, 2]]}
     with planned(small({"mlp": network}, blocks)) as plan:
-        assert [len(problem.class_counts) for problem in plan.problems] == [2, 3]
+        assert [len(dataset.source.class_counts) for dataset in plan.datasets] == [2, 3]
         assert [s.estimator.hidden_layer_sizes for s in plan.models[0].settings] == [[4, 2]]
 
 
@@ -86,5 +86,5 @@ def test_letter_case_and_quoted_numbers_change_nothing(tmp_path):
     for text in (GOOD, loose.replace("folds = 10", "folds = '10'\nprotocol = 'AUTO'")):
         (tmp_path / "study.toml").write_text(text)
         with planned(Study.load(tmp_path / "study.toml")) as plan:
-            keys.append([each.key for each in [*plan.problems, *plan.models[0].settings]])
+            keys.append([each.key for each in [*plan.datasets, *plan.models[0].settings]])
     assert keys[0] == keys[1]

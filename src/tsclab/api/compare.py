@@ -1,7 +1,8 @@
 """Which classifier for this data, and how much can it take? A study, written for the user."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,29 +11,18 @@ import pandas as pd
 import tomli_w
 
 from tsclab.api.results import SAVED_STUDY, Results
-from tsclab.api.run import carry_out, opened
+from tsclab.api.run import run_study
+from tsclab.data.corruptions import CORRUPTIONS
 from tsclab.data.dataset import Dataset
 from tsclab.data.files import from_arrays, load
 from tsclab.errors import InputError
+from tsclab.results.outputs import STUDY, listed, replace_files, unchanged
+from tsclab.study.files import content_key
 from tsclab.study.spec import Study
 
 MODELS = ("naive", "centroid", "rocket", "weasel", "catch22", "tsfresh", "tsf", "cnn")
 LARGE = 5000
 """From this many cases, one fifth of them is test enough, and the stress test has fewer levels."""
-
-_STRESS: list[dict[str, Any]] = [
-    {"added_noise": [0.25, 0.5, 1, 2, 4]},
-    {"added_noise": [0.25, 1], "noise_on": "test"},
-    {"train_fraction": [0.25, 0.5]},
-    {"length_fraction": [0.25, 0.5]},
-    {"label_noise": [0.1, 0.3]},
-]
-_STRESS_WHEN_LARGE: list[dict[str, Any]] = [
-    {"added_noise": [1, 4]},
-    {"train_fraction": 0.5},
-    {"length_fraction": 0.5},
-    {"label_noise": 0.2},
-]
 
 
 def compare(
@@ -80,7 +70,7 @@ def compare(
     reading = {key: value for key, value in reading.items() if value is not None}
     data = _read(X, y, groups, reading)
     large = len(data.y) >= LARGE
-    blocks = [{}, *((_STRESS_WHEN_LARGE if large else _STRESS) if stress else [])]
+    blocks = [{}, *(_stress_test(large) if stress else [])]
     protocol = "holdout" if large and data.is_test is None else "auto"
     study = Study(
         name=data.name,
@@ -88,11 +78,20 @@ def compare(
         evaluation={"protocol": protocol, "folds": 5, **(evaluation or {})},
         models=dict(models) if isinstance(models, Mapping) else models,
     )
-    with opened(study, out, jobs) as (plan, store, workers), store.locked():
-        if isinstance(X, str | Path):
-            source = {"file": str(X)} | {key: str(value) for key, value in reading.items()}
-            _save(study, [source | block for block in blocks], store.folder)
-        return carry_out(plan, store, workers, scheduler, report, quiet)
+    if not isinstance(X, str | Path):
+        return run_study(study, content_key(data), out, jobs, scheduler, report, quiet)
+    source = {"file": str(X)} | {key: str(value) for key, value in reading.items()}
+    save = partial(_save, study, [source | block for block in blocks])
+    return run_study(study, Path(X).resolve(), out, jobs, scheduler, report, quiet, save)
+
+
+def _stress_test(large: bool) -> Iterator[dict[str, Any]]:
+    """A block of data for each corruption that declares levels to try."""
+    for name, kind in CORRUPTIONS.items():
+        if levels := kind.brief_stress_levels if large else kind.stress_levels:
+            yield {name: list(levels)}
+        if kind.test_stress_levels and not large:
+            yield {name: list(kind.test_stress_levels), "noise_on": "test"}
 
 
 def _read(X: Any, y: Any, groups: Any, reading: dict[str, Any]) -> Dataset:
@@ -110,7 +109,8 @@ def _read(X: Any, y: Any, groups: Any, reading: dict[str, Any]) -> Dataset:
 
 
 def _save(study: Study, blocks: list[dict[str, Any]], folder: Path) -> None:
-    """Write the study for the user to edit. One that differs is kept under another name."""
+    """Write the study for the user to edit. An edited copy moves to a numbered name, and a file
+    that tsclab never wrote keeps its own."""
     fields = {
         "name": study.name,
         "seed": study.seed,
@@ -123,8 +123,13 @@ def _save(study: Study, blocks: list[dict[str, Any]], folder: Path) -> None:
         text = tomli_w.dumps(fields)
     except TypeError:  # an estimator object has no place in a file
         return
-    path = folder / SAVED_STUDY
-    if path.exists() and path.read_bytes() != text.encode():
-        older = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
-        path.rename(next(name for name in older if not name.exists()))
-    path.write_bytes(text.encode())
+    ledger, path = folder / STUDY, folder / SAVED_STUDY
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
+    own = unchanged(ledger)
+    free = next(each for each in numbered if each.name in own or not os.path.lexists(each))
+    if os.path.lexists(path) and path.name not in own:
+        if path.name in listed(ledger):
+            path.rename(free)
+        else:
+            path = free
+    replace_files(ledger, [(path.name, text)])

@@ -12,7 +12,7 @@ from tsclab.engine.plan import Plan
 from tsclab.engine.progress import Progress
 
 _LOG_SECONDS = 60
-_START_SECONDS = 5
+_START_SECONDS = 2
 
 
 def terminal(quiet: bool = False) -> Console:
@@ -29,10 +29,11 @@ def duration(seconds: float) -> str:
 
 def outline(plan: Plan) -> list[str]:
     """What was read, and how large the study is."""
-    sizes = {"dataset": len(plan.problems), "model": len(plan.models), "fit": plan.n_fits()}
+    sizes = {"dataset": len(plan.datasets), "model": len(plan.models), "fit": plan.n_fits()}
     counts = ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in sizes.items())
-    notes = [f"Note: {note}" for note in plan.notes]
-    return [*plan.overviews, *notes, f"Study {plan.study.name}: {counts}."]
+    notes = [f"Note: {note}" for note in dict.fromkeys(plan.files.notes)]
+    warnings = [f"Warning: {warning}" for warning in dict.fromkeys(plan.files.warnings)]
+    return [*plan.files.overviews, *notes, *warnings, f"Study {plan.study.name}: {counts}."]
 
 
 def forecast(plan: Plan, progress: Progress) -> str:

@@ -10,10 +10,11 @@ from tsclab.analysis.measures import chosen_metric
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.recommendation.ranking import ranking
 from tsclab.errors import InputError
-from tsclab.report.text import write_csv
+from tsclab.report.text import as_csv
 from tsclab.report.wording.answer import Answer, answer
 from tsclab.report.wording.findings import findings
 from tsclab.results import open_run
+from tsclab.results.outputs import SCORES, STUDY, listed, replace_files
 from tsclab.results.run import Run
 from tsclab.study.spec import Study
 
@@ -87,7 +88,7 @@ class Results:
         return figures(self._analysis(metric))
 
     def best_model(self, study: str | Path | Study | None = None) -> Any:
-        """The recommended model, in its most often selected setting, fitted on all the data.
+        """The recommended model, fitted on all the data in the setting most often selected on it.
 
         Parameters
         ----------
@@ -99,26 +100,28 @@ class Results:
         -------
         sklearn.pipeline.Pipeline
             It takes series as `compare` does, gaps and unequal lengths included.
+
+        Raises
+        ------
+        InputError
+            If no model is recommended, or the data is no longer what was scored.
         """
         from tsclab.api.refit import refit
 
         verdict = self.answer()
         if verdict is None or verdict.recommended is None:
             raise InputError("These results recommend no model. That takes a study of one file.")
-        study = study or self._study or self.folder / SAVED_STUDY
+        saved = next(iter(listed(self.folder / STUDY)), SAVED_STUDY)
+        study = study or self._study or self.folder / saved
         if isinstance(study, Path) and not study.exists():
             raise InputError(f"There is no {study}. Pass the study that made these results.")
-        scores = self.scores[
-            self.scores["selected"] & (self.scores["model"] == verdict.recommended)
-        ]
-        setting = scores["setting"].value_counts(sort=False).idxmax()
         study = study if isinstance(study, Study) else Study.load(study)
-        return refit(study, verdict.recommended, setting)
+        return refit(self._run, study, verdict.recommended)
 
     def write_scores(self) -> None:
         """Write ``scores.csv`` and ``summary.csv``."""
-        write_csv(self.scores, self.folder / "scores.csv")
-        write_csv(self.summary, self.folder / "summary.csv")
+        tables = {"scores.csv": self.scores, "summary.csv": self.summary}
+        replace_files(self.folder / SCORES, ((name, as_csv(t)) for name, t in tables.items()))
 
     def write_report(self, metric: str | None = None) -> Path:
         """Write ``report.html``, ``figures/`` and ``tables/``, and return the first."""

@@ -137,7 +137,7 @@ def init(
 
 @app.command("list")
 def list_names() -> None:
-    """Show the built-in studies, generators, factors and models."""
+    """Show the built-in studies, generators, factors, models and metrics."""
     from tsclab.cli.listing import print_listing
 
     print_listing()
@@ -145,8 +145,11 @@ def list_names() -> None:
 
 @contextmanager
 def _resumable() -> Iterator[None]:
+    from tsclab.engine.pool import start_early
+
     advice = "Finished fits are saved. Run the same command again to resume."
     try:
+        start_early()
         yield
     except KeyboardInterrupt:
         print(f"\nStopped. {advice}", file=sys.stderr)

@@ -10,7 +10,9 @@ import tsclab.models
 from tsclab.api.display import terminal
 from tsclab.data.corruptions import Corruptions
 from tsclab.data.files import BUNDLED
-from tsclab.data.recipe import GENERATORS, factor_docs
+from tsclab.data.generators.catalog import GENERATORS
+from tsclab.data.simulation import factor_docs
+from tsclab.evaluation.metrics import METRICS
 from tsclab.models.catalog import BUILT_IN
 from tsclab.study.builtin import built_in_studies
 
@@ -28,6 +30,7 @@ def print_listing() -> None:
     _show("Corruptions, of generated data and of files", columns, Corruptions.docs())
     models = ((name, *_describe(m.class_name)) for name, m in BUILT_IN.items())
     _show("Models", ["name", "what it is", "parameters"], models)
+    _show("Metrics", ["name", "what it is"], ((name, m.summary) for name, m in METRICS.items()))
     print(f"Datasets bundled with aeon: {', '.join(BUNDLED)}")
 
 

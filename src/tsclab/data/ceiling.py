@@ -1,8 +1,8 @@
 """The Bayes ceiling: the accuracy of the classifier that knows each class's likelihood.
 
 Cases are simulated from a fixed seed, and each gets its exact posterior. The mean of the largest
-posterior is the Bayes accuracy, with less variance than a count of hits; the mean entropy of the
-posterior is the label's entropy given the series.
+posterior is the Bayes accuracy, with less variance than a count of right answers; the mean entropy
+of the posterior is the label's entropy given the series.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tsclab.data.corruptions import Corruptions
+from tsclab.data.corruptions.base import Observation
+from tsclab.data.corruptions.missing import draw_gaps
 from tsclab.data.generators.base import Generator, Layout, signal_moments
 from tsclab.data.generators.processes import Autoregressive
 from tsclab.data.noise import whiten
@@ -48,43 +49,38 @@ class Bayes(NamedTuple):
     entropy: float
 
 
-def bayes(generator: Generator, layout: Layout, corruptions: Corruptions) -> Bayes | None:
+def bayes(generator: Generator, layout: Layout, seen: Observation) -> Bayes | None:
     """What the best classifier reaches on the test cases, or None where that is not derived."""
     white = generator.noise_type != "autoregressive" and not generator.drift
-    if layout and white and corruptions.length_fraction == 1 and not corruptions.missing:
+    if layout and white and seen.length == generator.length and not seen.missing:
         layout = generator.layout(seeded("any"))  # all layouts are equally hard: solve one
-    on_test = {"train_fraction": 1, "label_noise": 0, "noise_on": "both"}
-    return _solve(generator, layout, corruptions.model_copy(update=on_test))
+    return _solve(generator, layout, seen) if seen.known else None
 
 
-def added_variance(generator: Generator, corruptions: Corruptions) -> float:
+def added_variance(generator: Generator, seen: Observation) -> float:
     """The variance that `added_noise` puts on a channel that carries the signal."""
-    if not corruptions.added_noise:
+    if not seen.added_noise:
         return 0.0
     own = signal_moments(generator).pooled + generator.noise_model.sd**2 + generator.trend.var()
-    return float(corruptions.added_noise**2 * own)
+    return float(seen.added_noise**2 * own)
 
 
 @lru_cache(maxsize=4096)
-def _solve(generator: Generator, layout: Layout, corruptions: Corruptions) -> Bayes | None:
+def _solve(generator: Generator, layout: Layout, seen: Observation) -> Bayes | None:
     priors = np.array(generator.class_counts) / sum(generator.class_counts)
     if generator.n_informative == 0:
         return Bayes(float(priors.max()), float(-priors @ np.log2(priors)))
-    experiment = _experiment(generator, layout, corruptions)
+    experiment = _experiment(generator, layout, seen)
     return _simulate(experiment, priors) if experiment else None
 
 
-def _experiment(
-    generator: Generator, layout: Layout, corruptions: Corruptions
-) -> Experiment | None:
+def _experiment(generator: Generator, layout: Layout, seen: Observation) -> Experiment | None:
     """The way to simulate this problem, if there is one."""
-    kind, length = generator.noise_type, corruptions.length_after(generator.length)
-    added = added_variance(generator, corruptions)
-    if corruptions.outliers:
-        return None
+    kind, length = generator.noise_type, seen.length
+    added = added_variance(generator, seen)
     if isinstance(generator, Autoregressive):
         small = generator.classes * generator.length <= MOST_DENSITIES
-        if kind != "normal" or corruptions.missing or generator.drift or not small:
+        if kind != "normal" or seen.missing or generator.drift or not small:
             return None
         # The informative channels hold one process, so their mean says all that they do.
         variance = (generator.noise_model.sd**2 + added) / generator.n_informative
@@ -96,7 +92,7 @@ def _experiment(
     n_signals = n_classes * generator.n_variants
     if n_signals * generator.length > MOST_VALUES:
         return None
-    gaussian = kind in ("normal", "autoregressive") and not corruptions.missing
+    gaussian = kind in ("normal", "autoregressive") and not seen.missing
     white = kind != "autoregressive" and not generator.drift and (kind == "normal" or not added)
     if gaussian and n_signals * min(n_signals, length) <= MOST_PRODUCTS:
         method = _projected
@@ -107,7 +103,7 @@ def _experiment(
     signals = np.stack([generator.variants(code, layout) for code in range(n_classes)])[
         ..., :length
     ]
-    return method(signals - signals.mean(axis=(0, 1)), generator, corruptions)
+    return method(signals - signals.mean(axis=(0, 1)), generator, seen)
 
 
 def _noise_sd(signals: np.ndarray, generator: Generator) -> float:
@@ -115,10 +111,10 @@ def _noise_sd(signals: np.ndarray, generator: Generator) -> float:
     return max(generator.noise_model.sd, 1e-4 * float(np.abs(signals).max())) or 1.0
 
 
-def _projected(signals: np.ndarray, generator: Generator, corruptions: Corruptions) -> Experiment:
+def _projected(signals: np.ndarray, generator: Generator, seen: Observation) -> Experiment:
     """Gaussian noise. Once it is whitened, only the space that the signals span matters."""
     n_classes, n_variants, length = signals.shape
-    variance, added = _noise_sd(signals, generator) ** 2, added_variance(generator, corruptions)
+    variance, added = _noise_sd(signals, generator) ** 2, added_variance(generator, seen)
     coloured = variance if generator.noise_type == "autoregressive" else 0
     rows = np.vstack([signals.reshape(-1, length), generator.trend[:length]])
     rows = whiten(rows, generator.noise_correlation, coloured, variance - coloured + added)[0]
@@ -130,8 +126,8 @@ def _projected(signals: np.ndarray, generator: Generator, corruptions: Corruptio
 
     def run(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         truth = points[codes * n_variants + rng.integers(n_variants, size=len(codes))]
-        seen = truth + rng.standard_normal(truth.shape)
-        return (seen @ points.T - halves).reshape(-1, n_classes, n_variants)
+        noisy = truth + rng.standard_normal(truth.shape)
+        return (noisy @ points.T - halves).reshape(-1, n_classes, n_variants)
 
     return Experiment(run, len(points))
 
@@ -144,20 +140,20 @@ def _coordinates(rows: np.ndarray) -> np.ndarray:
     return rows @ axes[:, kept] if tall else axes[:, kept] * np.sqrt(spread[kept])
 
 
-def _pointwise(signals: np.ndarray, generator: Generator, corruptions: Corruptions) -> Experiment:
+def _pointwise(signals: np.ndarray, generator: Generator, seen: Observation) -> Experiment:
     """White noise of any density, or gaps: the likelihood is a sum over the values seen."""
     n_classes, n_variants, length = signals.shape
-    sd = sqrt(_noise_sd(signals, generator) ** 2 + added_variance(generator, corruptions))
+    sd = sqrt(_noise_sd(signals, generator) ** 2 + added_variance(generator, seen))
     noise = replace(generator.noise_model, sd=sd)
     scaled = (signals / noise.scale).astype(np.float32)
 
     def run(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         shape = len(codes), generator.n_informative, length
         errors = (noise.draw(rng, shape) / noise.scale).astype(np.float32)
-        seen = ~corruptions.gaps(shape, rng) if corruptions.missing else True
+        kept = ~draw_gaps(shape, seen.missing, seen.missing_block, rng) if seen.missing else True
         truth = scaled[codes, rng.integers(n_variants, size=len(codes)), None]
         sums = [
-            (noise.log_density(truth - signal + errors) * seen).sum(axis=(1, 2))
+            (noise.log_density(truth - signal + errors) * kept).sum(axis=(1, 2))
             for signal in scaled.reshape(-1, length)
         ]
         return np.stack(sums, axis=1, dtype=float).reshape(-1, n_classes, n_variants)

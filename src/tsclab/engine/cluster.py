@@ -11,15 +11,20 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+from tsclab.code import module_key
+from tsclab.data.corruptions import CORRUPTIONS
 from tsclab.data.dataset import Dataset
-from tsclab.engine.sandbox import Outcome, Request, Sandboxes
+from tsclab.data.generators.catalog import GENERATORS
+from tsclab.engine.pool import Sandboxes
+from tsclab.engine.sandbox import Outcome, Request
 from tsclab.errors import InputError
 from tsclab.hashing import digest
+from tsclab.models.catalog import BUILT_IN
 
 _COUNT_SECONDS = 5.0
 
 
-class Kit(NamedTuple):
+class RunCode(NamedTuple):
     """What a worker needs for one run: the user's modules, as relative path and source."""
 
     run: str
@@ -35,7 +40,7 @@ class DaskBackend:
         self._client = _connect(scheduler) if self._owns_client else scheduler
         self._executor = self._client.get_executor(pure=False)
         self._run = uuid4().hex
-        self._kit = self._place(pickle.dumps(Kit(self._run, _installation(), sources)))
+        self._code = self._place(pickle.dumps(RunCode(self._run, _installation(), sources)))
         self._files: dict[Dataset | None, Any] = {None: b""}
         self._threads, self._counted = 1, -_COUNT_SECONDS
 
@@ -48,7 +53,10 @@ class DaskBackend:
     def submit(self, request: Request, data: Dataset | None) -> Future[Outcome]:
         if data not in self._files:
             self._files[data] = self._place(pickle.dumps(data))
-        return self._executor.submit(_attempt, self._kit, request, self._files[data])
+        return self._executor.submit(_attempt, self._code, request, self._files[data])
+
+    def finish(self) -> None:
+        pass
 
     def close(self) -> None:
         with suppress(OSError):  # the scheduler may be gone
@@ -75,11 +83,10 @@ def _connect(address: str) -> Any:
 
 def _installation() -> str:
     """Results are keyed on the coordinator's code, so workers must have the same."""
-    from tsclab.code import module_key
-    from tsclab.models.catalog import BUILT_IN
-
-    models = [f"tsclab.models.{entry.module}" for entry in BUILT_IN.values()]
-    return digest(sys.version_info[:2], [module_key(m) for m in ["tsclab.engine.work", *models]])
+    modules = [f"tsclab.models.{entry.module}" for entry in BUILT_IN.values()]
+    modules += [kind.__module__ for kind in [*GENERATORS.values(), *CORRUPTIONS.values()]]
+    modules += ["tsclab.engine.work", "tsclab.data.simulation"]
+    return digest(sys.version_info[:2], module_key(*modules))
 
 
 # What follows runs on the workers.
@@ -88,17 +95,17 @@ _runs: dict[str, tuple[Sandboxes, TemporaryDirectory]] = {}
 _lock = threading.Lock()
 
 
-def _attempt(pickled_kit: bytes, request: Request, file: bytes) -> Outcome:
-    kit: Kit = pickle.loads(pickled_kit)
+def _attempt(pickled_code: bytes, request: Request, file: bytes) -> Outcome:
+    code: RunCode = pickle.loads(pickled_code)
     with _lock:
-        if kit.run not in _runs:
-            _begin_run(kit)
-        sandboxes, _ = _runs[kit.run]
+        if code.run not in _runs:
+            _begin_run(code)
+        sandboxes, _ = _runs[code.run]
     return sandboxes.attempt(request, file)
 
 
-def _begin_run(kit: Kit) -> None:
-    if kit.installation != _installation():
+def _begin_run(code: RunCode) -> None:
+    if code.installation != _installation():
         raise InputError(
             "A Dask worker has other versions of Python, tsclab or its libraries than this "
             "machine. Install the same on both."
@@ -106,16 +113,16 @@ def _begin_run(kit: Kit) -> None:
     for sandboxes, _ in _runs.values():  # their coordinator may have been killed
         sandboxes.release_idle()
     modules = TemporaryDirectory(prefix="tsclab-")
-    for name, source in kit.sources.items():
+    for name, source in code.sources.items():
         path = Path(modules.name, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(source)
-    _runs[kit.run] = Sandboxes([modules.name, *filter(None, sys.path)]), modules
+    _runs[code.run] = Sandboxes([modules.name, *filter(None, sys.path)], code.run), modules
 
 
 def _end_run(run: str) -> None:
     """The closed run stays listed, so that a request which arrives late starts nothing."""
     with _lock:
-        sandboxes, modules = _runs.setdefault(run, (Sandboxes([]), TemporaryDirectory()))
+        sandboxes, modules = _runs.setdefault(run, (Sandboxes([], run), TemporaryDirectory()))
         sandboxes.close()
         modules.cleanup()

@@ -1,127 +1,156 @@
 """Feeds tasks to a backend, and stores each outcome as it arrives."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from dataclasses import replace
 from queue import SimpleQueue
 
 import cloudpickle
 
 from tsclab.engine.backends import Backend
+from tsclab.engine.failures import FailureCounts, failure_records
 from tsclab.engine.plan import Plan
+from tsclab.engine.progress import Progress
 from tsclab.engine.sandbox import Outcome, Request
-from tsclab.engine.work import Describe, Fit, MeasureMemory, Task, perform
+from tsclab.engine.work import Describe, Fit, MeasureMemory, Prepare, Task, perform
 from tsclab.errors import InputError
-from tsclab.evaluation.selection import INNER_FOLDS
-from tsclab.results.store import Record, Writer, encode
+from tsclab.results.store import Writer, encode
 
-_TASKS_PER_WORKER = 2
-_HOPELESS_FOLDS = 3
-_HOPELESS_DATASETS = 8
-
-
-class Patience:
-    """Gives up a setting that has never worked: on a dataset after three of its folds, and
-    altogether after eight datasets."""
-
-    def __init__(self, working: set[str]) -> None:
-        self._working = working
-        self._failures: dict[str, Counter[str]] = defaultdict(Counter)
-
-    def note(self, task: Fit, worked: bool) -> None:
-        for setting in task.model.settings:
-            if worked:
-                self._working.add(setting.key)
-            else:
-                self._failures[setting.key][task.problem.key] += 1
-
-    def gives_up(self, task: Fit) -> bool:
-        return all(self._hopeless(s.key, task.problem.key) for s in task.model.settings)
-
-    def _hopeless(self, setting: str, problem: str) -> bool:
-        failures = self._failures[setting]
-        return setting not in self._working and (
-            failures[problem] >= _HOPELESS_FOLDS or len(failures) >= _HOPELESS_DATASETS
-        )
+_REQUESTS_PER_WORKER = 2
+_BATCH_SECONDS = 0.1
+_DESCRIBE_SECONDS = 0.005
 
 
 class Coordinator:
-    """A task of several fits that fails is tried again in parts, so that a fit fails alone."""
+    """Tiny tasks travel in batches. A batch, or a task of several fits, that fails is tried again
+    in smaller pieces, so that a fit fails alone."""
 
     def __init__(
         self,
         plan: Plan,
         backend: Backend,
         writer: Writer,
-        patience: Patience,
-        on_fit: Callable[[Fit, float | None], None],
+        failures: FailureCounts,
+        progress: Progress,
+        watch: Callable[[Progress], None],
     ) -> None:
         self._plan, self._backend, self._writer = plan, backend, writer
-        self._patience, self._on_fit = patience, on_fit
-        self._retries: deque[Task] = deque()
+        self._failures, self._progress, self._watch = failures, progress, watch
+        self._urgent: deque[Task] = deque()
+        self._parts: dict[Fit, dict[int, bytes]] = {}
 
     def run(self, tasks: Iterable[Task]) -> None:
         """Return once every task is stored as done or as failed."""
-        fresh = iter(tasks)
-        running: dict[Future[Outcome], Task] = {}
+        batches = self._batches(tasks)
+        running: dict[Future[Outcome], list[Task]] = {}
         finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
         while True:
-            while len(running) < _TASKS_PER_WORKER * self._backend.workers():
-                task = self._retries.popleft() if self._retries else next(fresh, None)
-                if task is None:
+            while len(running) < _REQUESTS_PER_WORKER * self._backend.workers():
+                batch = [self._urgent.popleft()] if self._urgent else next(batches, None)
+                if batch is None:
                     break
-                if isinstance(task, Fit) and self._patience.gives_up(task):
-                    self._fail(task, "given up", "Not tried: every fit of this setting has failed.")
-                    continue
-                future = self._backend.submit(self._request(task), self._plan.data(task.problem))
-                running[future] = task
-                future.add_done_callback(finished.put)
+                if len(batch) > 1 or self._is_ready(batch[0]):
+                    data = self._plan.data(batch[0].dataset)
+                    future = self._backend.submit(self._request(batch), data)
+                    running[future] = batch
+                    future.add_done_callback(finished.put)
             if not running:
                 return
             future = finished.get()
             self._settle(running.pop(future), _outcome(future))
 
-    def _request(self, task: Task) -> Request:
-        evaluation = self._plan.study.evaluation
-        time_limit = evaluation.time_limit
-        if isinstance(task, Fit):
-            time_limit *= task.n_fits * (1 + INNER_FOLDS * task.runs_inner_folds)
+    def _batches(self, tasks: Iterable[Task]) -> Iterator[list[Task]]:
+        """Runs of tasks that are short together, and need no file or the same one."""
+        batch: list[Task] = []
+        total = 0.0
+        for task in tasks:
+            seconds = self._expected(task)
+            if batch and (
+                total + seconds > _BATCH_SECONDS
+                or self._plan.data(task.dataset) is not self._plan.data(batch[0].dataset)
+            ):
+                yield batch
+                batch, total = [], 0.0
+            batch.append(task)
+            total += seconds
+        if batch:
+            yield batch
+
+    def _expected(self, task: Task) -> float:
+        """Its seconds. What has not been seen to work may take any time, and so travels alone."""
+        if isinstance(task, Fit) and self._failures.has_worked(task) and not task.n_parts:
+            return self._progress.expected(task)
+        return _DESCRIBE_SECONDS if isinstance(task, Describe) else float("inf")
+
+    def _is_ready(self, task: Task) -> bool:
+        """False for a fit that is given up, or that must wait for the parts of its first stage."""
+        if not isinstance(task, Fit):
+            return True
+        if self._failures.gives_up(task):
+            self._fail(task, "given up", "Not tried: every fit of this setting has failed.")
+        elif task.n_parts:
+            self._parts[task] = {}
+            self._urgent += [Prepare(task, part) for part in range(task.n_parts)]
         else:
-            time_limit = max(2 * time_limit, 60)
+            return True
+        return False
+
+    def _request(self, batch: list[Task]) -> Request:
+        evaluation = self._plan.study.evaluation
         try:
-            call = cloudpickle.dumps((perform, (task, evaluation)))
+            call = cloudpickle.dumps((perform, (batch, evaluation)))
         except Exception as error:
             raise InputError(f"An estimator cannot be sent to a worker: {error}.") from error
-        return Request(call, time_limit, evaluation.memory_limit_gb, type(task) is MeasureMemory)
+        time_limit = sum(
+            evaluation.time_limit * task.n_fits * task.n_rounds
+            if isinstance(task, Fit)
+            else max(2 * evaluation.time_limit, 60)
+            for task in batch
+        )
+        # Only Linux can restart a process's high-water mark of memory.
+        fresh = isinstance(batch[0], MeasureMemory) and sys.platform != "linux"
+        return Request(call, time_limit, evaluation.memory_limit_gb, fresh)
 
-    def _settle(self, task: Task, outcome: Outcome) -> None:
-        if not outcome.cause:
-            self._writer.append(task.table, outcome.lines)
-            if isinstance(task, Fit):
-                self._patience.note(task, worked=True)
-                self._on_fit(task, outcome.seconds)
-        elif isinstance(task, Fit) and task.n_fits > 1:
-            self._retries.extendleft(reversed(task.parts()))
+    def _settle(self, batch: list[Task], outcome: Outcome) -> None:
+        first = batch[0]
+        if isinstance(first, Prepare):
+            self._collect(first, outcome)
+        elif not outcome.cause:
+            for task, (lines, seconds) in zip(batch, outcome.results, strict=True):
+                assert not isinstance(task, Prepare)
+                self._writer.append(task.log, lines)
+                self._report(task, seconds)
+        elif len(batch) > 1:
+            self._urgent.extendleft(reversed(batch))
+        elif isinstance(first, Fit) and (first.n_fits > 1 or first.parts):
+            self._urgent.extendleft(reversed(first.smaller()))
         else:
-            if isinstance(task, Fit):
-                self._patience.note(task, worked=False)
-            self._fail(task, outcome.cause, outcome.message)
+            if isinstance(first, Fit):
+                self._failures.note(first, worked=False)
+            self._fail(first, outcome.cause, outcome.message)
 
-    def _fail(self, task: Task, cause: str, message: str) -> None:
-        failure = {"dataset": task.problem.name, "cause": cause, "message": message}
-        parts: list[Record]
-        if isinstance(task, Describe):
-            parts = [{"model": "(ceiling and descriptors)", "setting": "", "fold": None}]
-        else:
-            folds = task.folds if isinstance(task, Fit) else [None]
-            parts = [
-                {"model": task.model.name, "setting": setting.label, "fold": fold}
-                for setting in task.model.settings
-                for fold in folds
-            ]
-        self._writer.append("failures", encode(failure | part for part in parts))
+    def _collect(self, task: Prepare, outcome: Outcome) -> None:
+        """With all parts in, share out the folds. If a part failed, the fit does without them."""
+        parts = self._parts[task.fit]
+        parts[task.part] = b"" if outcome.cause else outcome.results[0][0]
+        if len(parts) == task.fit.n_parts:
+            ordered = tuple(part for _, part in sorted(self._parts.pop(task.fit).items()))
+            fit = replace(task.fit, n_parts=0, parts=ordered if all(ordered) else ())
+            self._urgent += fit.by_folds(self._backend.workers() if fit.parts else 1)
+
+    def _fail(self, task: Describe | Fit | MeasureMemory, cause: str, message: str) -> None:
+        self._writer.append("failures", encode(failure_records(task, cause, message)))
+        self._report(task, None)
+
+    def _report(self, task: Task, seconds: float | None) -> None:
         if isinstance(task, Fit):
-            self._on_fit(task, None)
+            if seconds is not None:
+                self._failures.note(task, worked=True)
+            self._progress.workers = self._backend.workers()
+            self._progress.advance(task, seconds)
+            self._watch(self._progress)
 
 
 def _outcome(future: Future[Outcome]) -> Outcome:

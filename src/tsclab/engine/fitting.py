@@ -1,130 +1,168 @@
-"""Cross-validate one model's grid on some folds of one problem."""
+"""Cross-validate one model's grid: fit once per fold, and predict each test view.
 
-from collections.abc import Iterator
+The code of this module, and of what it imports, is part of every result's key.
+"""
+
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from tsclab.data.conform import conform
-from tsclab.engine.cases import Cases, Fold
+from tsclab.data.dataset import Series
+from tsclab.engine.training_set import Fold, TrainingSet, take
 from tsclab.errors import InputError
-from tsclab.evaluation.metrics import label_metrics, measure
+from tsclab.evaluation.decision import balanced_labels
+from tsclab.evaluation.metrics.labels import ACCURACY, BALANCED_ACCURACY
 from tsclab.models.clock import Clock
 from tsclab.models.prediction import Prediction
-from tsclab.study.models import Model
-from tsclab.study.spec import Evaluation
+
+if TYPE_CHECKING:
+    from tsclab.study.models import ModelGrid
+    from tsclab.study.spec import Evaluation
 
 
-def cross_validate(
-    model: Model, cases: Cases, folds: list[Fold], plan: Evaluation
-) -> Iterator[dict[str, Any]]:
-    """A record per fold and setting.
+class FoldResult(NamedTuple):
+    """One setting's result on one fold of one test view. Both are given by their positions."""
 
-    Series are brought to the length of a fold's longest training series, so only folds that
-    agree on that length share the first stage.
-    """
-
-    def length(fold: Fold) -> int:
-        return int(cases.lengths[fold.train].max())
-
-    for n_timepoints, alike in groupby(sorted(folds, key=length), length):
-        sharing = list(alike)
-        parts = [rows for fold in sharing for rows in (fold.train, fold.test, fold.validation)]
-        grid = _PreparedGrid(model, cases, np.unique(np.concatenate(parts)), n_timepoints, plan)
-        for fold in sharing:
-            yield from _score_fold(grid, cases, fold, plan.train_scores)
+    view: int
+    setting: int
+    fold: Fold
+    prediction: Prediction
+    fit_seconds: float
+    predict_seconds: float
+    validation: dict[str, float]
+    on_training: Prediction | None
 
 
-class _PreparedGrid:
-    """A model's first stage on some rows. Each fit and prediction is charged its part of it."""
+class Prepared(NamedTuple):
+    """A model's first stage on some rows at one length, and each setting's seconds for it."""
+
+    rows: np.ndarray
+    length: int
+    values: Any
+    seconds: np.ndarray
+
+
+class Trained(NamedTuple):
+    """A fitted grid, the codes and sizes of the classes that it saw, and each setting's seconds."""
+
+    fitted: Any
+    classes: np.ndarray
+    class_counts: np.ndarray
+    seconds: np.ndarray
+
+
+class Trainer:
+    """Runs a grid's two stages at one length, charging each setting what it would cost alone."""
 
     def __init__(
-        self, model: Model, cases: Cases, rows: np.ndarray, length: int, plan: Evaluation
+        self, model: "ModelGrid", training: TrainingSet, length: int, evaluation: "Evaluation"
     ) -> None:
-        X = conform(cases.series(rows), length, plan.unequal_lengths)
-        self.settings, self._cases, self._rows = model.settings, cases, rows
-        self._algorithm = model.algorithm((X.shape[1], length), cases.seed)
-        self._drawing, self._preparing = Clock(len(self.settings)), Clock(len(self.settings))
+        self._training, self._length, self._policy = training, length, evaluation.unequal_lengths
+        self._balanced = training.balanced and model.built_in
+        self._algorithm = model.algorithm((len(training.X[0]), length), training.seed)
+        self._drawing = self._clock()
         self._algorithm.draw(self._drawing)
-        self._prepared = self._algorithm.prepare(X, self._preparing)
 
-    def fit(self, rows: np.ndarray) -> tuple[Any, np.ndarray]:
-        """What `predict` needs, and the seconds that each setting would have taken alone."""
-        present, y = np.unique(self._cases.y[rows], return_inverse=True)
-        if len(present) < 2:
+    def prepare(self, X: Series, rows: np.ndarray) -> Prepared:
+        series, clock = conform(take(X, rows), self._length, self._policy), self._clock()
+        return Prepared(rows, self._length, self._algorithm.prepare(series, clock), clock.seconds)
+
+    def join(self, parts: Sequence[Prepared]) -> Prepared:
+        rows, _, values, seconds = zip(*parts, strict=True)
+        joined = self._algorithm.join(list(values))
+        return Prepared(np.concatenate(rows), self._length, joined, np.sum(seconds, axis=0))
+
+    def fit(self, prepared: Prepared, rows: np.ndarray) -> Trained:
+        classes, y = np.unique(self._training.y[rows], return_inverse=True)
+        if len(classes) < 2:
             raise InputError("The fold's training cases are all of one class.")
-        clock = self._clock(rows)
-        fitted = self._algorithm.fit(self._prepared, self._rows.searchsorted(rows), y, clock)
-        return (fitted, present), clock.seconds + self._drawing.seconds
+        clock = self._clock(prepared.seconds * len(rows) / len(prepared.rows))
+        fitted = self._algorithm.fit(prepared.values, prepared.rows.searchsorted(rows), y, clock)
+        return Trained(fitted, classes, np.bincount(y), clock.seconds + self._drawing.seconds)
 
-    def predict(self, trained: Any, rows: np.ndarray) -> tuple[list[Prediction], np.ndarray]:
+    def predict(
+        self, trained: Trained, prepared: Prepared, rows: np.ndarray
+    ) -> tuple[list[Prediction], np.ndarray]:
         """Each setting's prediction, in the codes of all classes, and its seconds."""
-        fitted, present = trained
-        clock = self._clock(rows)
-        raw = self._algorithm.predict(fitted, self._prepared, self._rows.searchsorted(rows), clock)
-        return [_align(each, present, len(self._cases.classes)) for each in raw], clock.seconds
+        clock = self._clock(prepared.seconds * len(rows) / len(prepared.rows))
+        places = prepared.rows.searchsorted(rows)
+        raw = self._algorithm.predict(trained.fitted, prepared.values, places, clock)
+        return [self._decide(prediction, trained) for prediction in raw], clock.seconds
 
-    def _clock(self, rows: np.ndarray) -> Clock:
-        clock = Clock(len(self.settings))
-        clock.seconds += self._preparing.seconds * (len(rows) / len(self._rows))
+    def _decide(self, prediction: Prediction, trained: Trained) -> Prediction:
+        """A class that training lacked gets a column too: zero, or the lowest decision score."""
+        labels, scores, n_classes = (
+            prediction.labels,
+            prediction.scores,
+            len(self._training.classes),
+        )
+        if self._balanced and scores is not None and prediction.kind == "probabilities":
+            labels = balanced_labels(scores, trained.class_counts)
+        if scores is not None and len(trained.classes) < n_classes:
+            scores = np.full((len(labels), n_classes), min(scores.min(), 0.0))
+            scores[:, trained.classes] = prediction.scores
+        return Prediction(trained.classes[labels], scores, prediction.kind)
+
+    def _clock(self, seconds: np.ndarray | float = 0.0) -> Clock:
+        clock = Clock(len(self._algorithm.settings))
+        clock.seconds += seconds
         return clock
 
 
-def _align(prediction: Prediction, present: np.ndarray, n_classes: int) -> Prediction:
-    """Give classes that the training cases lacked a column: zero, or the lowest decision score."""
-    if len(present) == n_classes:
-        return prediction
-    scores = None
-    if prediction.scores is not None:
-        scores = np.full((len(prediction.labels), n_classes), min(prediction.scores.min(), 0.0))
-        scores[:, present] = prediction.scores
-    return Prediction(present[prediction.labels], scores, prediction.kind)
+def rows_used(folds: list[Fold], with_test: bool = True) -> np.ndarray:
+    """The rows of the training set that these folds need."""
+    parts = [[fold.train, fold.validation, *[fold.test] * with_test] for fold in folds]
+    return np.unique(np.concatenate([rows for part in parts for rows in part]))
 
 
-def _score_fold(
-    grid: _PreparedGrid, cases: Cases, fold: Fold, train_scores: bool
-) -> Iterator[dict[str, Any]]:
-    trained, fit_seconds = grid.fit(fold.train)
-    predictions, predict_seconds = grid.predict(trained, fold.test)
-    extras = _validate(grid, cases, fold, trained)
-    if train_scores:
-        for extra, own in zip(extras, grid.predict(trained, fold.train)[0], strict=True):
-            metrics = measure(cases.y[fold.train], own.labels, own.scores)
-            extra |= {f"train_{name}": value for name, value in metrics.items()}
-    truth = cases.truth[fold.cases]
-    for index, (setting, prediction) in enumerate(zip(grid.settings, predictions, strict=True)):
-        scores = prediction.scores
-        yield {
-            "setting_key": setting.key,
-            "fold": fold.number,
-            **measure(truth, prediction.labels, scores),
-            "fit_seconds": fit_seconds[index],
-            "predict_seconds": predict_seconds[index],
-            **extras[index],
-            "classes": cases.classes,
-            "cases": fold.cases.tolist(),
-            "groups": None if cases.groups is None else cases.groups[fold.cases].tolist(),
-            "truth": truth.tolist(),
-            "predicted": prediction.labels.tolist(),
-            "scores": None if scores is None else np.ascontiguousarray(scores),
-        }
+def cross_validate(
+    model: "ModelGrid",
+    training: TrainingSet,
+    views: list[Series | None],
+    folds: list[Fold],
+    evaluation: "Evaluation",
+    parts: Sequence[Prepared] = (),
+) -> Iterator[FoldResult]:
+    """Folds of one length share the first stage, which other workers may have done in `parts`."""
+    for length, alike in groupby(sorted(folds, key=training.length), training.length):
+        sharing, trainer = list(alike), Trainer(model, training, length, evaluation)
+        if parts and parts[0].length == length:
+            prepared = trainer.join(parts)
+        else:
+            prepared = trainer.prepare(
+                training.X, rows_used(sharing, any(v is None for v in views))
+            )
+        for fold in sharing:
+            trained = trainer.fit(prepared, fold.train)
+            validations = _validate(trainer, trained, prepared, fold, training.y)
+            own: Sequence[Prediction | None] = [None] * len(validations)
+            if evaluation.train_scores:
+                own = trainer.predict(trained, prepared, fold.train)[0]
+            for view, X in enumerate(views):
+                tested = prepared if X is None else trainer.prepare(X, fold.test)
+                predictions, seconds = trainer.predict(trained, tested, fold.test)
+                each = zip(predictions, trained.seconds, seconds, validations, own, strict=True)
+                for setting, result in enumerate(each):
+                    yield FoldResult(view, setting, fold, *result)
 
 
-def _validate(grid: _PreparedGrid, cases: Cases, fold: Fold, trained: Any) -> list[dict[str, Any]]:
+def _validate(
+    trainer: Trainer, trained: Trained, prepared: Prepared, fold: Fold, y: np.ndarray
+) -> list[dict[str, float]]:
     """Each setting's scores on cases that it was neither trained nor tested on."""
-    if fold.inner is None:
-        return [{} for _ in grid.settings]
-    rounds = [(grid.predict(grid.fit(rest)[0], held)[0], held) for rest, held in fold.inner]
-    if len(fold.validation):
-        rounds.append((grid.predict(trained, fold.validation)[0], fold.validation))
-    names = ("accuracy", "balanced_accuracy")
-    if not rounds:  # too few cases to hold any out: all tie, and the first setting wins
-        return [{f"validation_{name}": 0.0 for name in names} for _ in grid.settings]
-    truth = np.concatenate([cases.y[rows] for _, rows in rounds])
-    extras = []
-    for index in range(len(grid.settings)):
-        labels = np.concatenate([predictions[index].labels for predictions, _ in rounds])
-        metrics = label_metrics(truth, labels)
-        extras.append({f"validation_{name}": metrics[name] for name in names})
-    return extras
+    metrics = () if fold.inner is None else (ACCURACY, BALANCED_ACCURACY)
+    rounds = [
+        (trainer.predict(trainer.fit(prepared, rest), prepared, held_out)[0], held_out)
+        for rest, held_out in fold.inner or ()
+    ]
+    if metrics and len(fold.validation):
+        rounds.append((trainer.predict(trained, prepared, fold.validation)[0], fold.validation))
+    if not rounds:  # with too few cases to hold any out, all tie, and the first setting wins
+        return [{metric.name: 0.0 for metric in metrics} for _ in trained.seconds]
+    truth = np.concatenate([y[rows] for _, rows in rounds])
+    by_setting = zip(*(predictions for predictions, _ in rounds), strict=True)
+    pooled = [Prediction(np.concatenate([p.labels for p in each])) for each in by_setting]
+    return [{metric.name: metric(truth, each) for metric in metrics} for each in pooled]

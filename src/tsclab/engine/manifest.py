@@ -1,43 +1,42 @@
 """What the store records about a plan, so that its results can be read without the study."""
 
 import platform
-from collections import defaultdict
-from importlib.metadata import version as distribution_version
 from typing import Any
 
 from tsclab.code import version
 from tsclab.data.dataset import Dataset
-from tsclab.data.recipe import Recipe
-from tsclab.engine.plan import Plan
-from tsclab.engine.tasks import skip_reason
-from tsclab.errors import InputError
+from tsclab.data.descriptors import DESCRIPTORS
+from tsclab.engine.plan import Plan, skip_reason
 from tsclab.evaluation.metrics import METRICS
 from tsclab.machine import hardware
 from tsclab.models.adapter import is_univariate_only
-from tsclab.results.scoring import COSTS
-from tsclab.results.store import Record
+from tsclab.results.records import COSTS, DatasetRow, Manifest
+from tsclab.results.store import FORMAT
+from tsclab.study.dataset_spec import DatasetSpec
 from tsclab.study.grid import cell
-from tsclab.study.models import Model
-from tsclab.study.problem import Problem
+from tsclab.study.models import ModelGrid
 
 _LIBRARIES = ("tsclab", "aeon", "numba", "numpy", "pandas", "scikit-learn", "scipy", "tsfresh")
-_RESERVED = {
-    *("dataset", "source", "generated", "replicate", "model", "setting", "fold", "selected"),
-    *("chance", "ceiling", "n_folds", "n_test", "n_tested", *METRICS, *COSTS),
-}
+_OWN_COLUMNS = {
+    *DatasetRow.__annotations__,
+    *("model", "setting", "fold", "selected", "best_on_test", "n_test", "ceiling"),
+    *(f"{prefix}{name}" for name in METRICS for prefix in ("", "train_")),
+    *COSTS,
+    *DESCRIPTORS,
+} - {"shared_noise"}
 
 
-def manifest_of(plan: Plan) -> Record:
+def manifest_of(plan: Plan) -> Manifest:
     """The study, its datasets and models with their keys, and where it runs."""
-    columns = _factor_columns(plan.problems)
-    varying = [name for name, values in columns.items() if len(set(values) - {None}) > 1]
-    rows = [_dataset_row(problem, plan) for problem in plan.problems]
+    columns = _factor_columns(plan.datasets)
+    rows: list[Any] = [_dataset_row(dataset) for dataset in plan.datasets]
     return {
+        "format": FORMAT,
         "study": _resolved_study(plan),
         "columns": list(columns),
-        "factors": varying,
+        "factors": [name for name, values in columns.items() if len(set(values) - {None}) > 1],
         "datasets": {name: [row[name] for row in rows] for name in rows[0]} | columns,
-        "recipes": {problem.name: problem.written for problem in plan.problems},
+        "recipes": {dataset.name: dataset.written for dataset in plan.datasets},
         "models": [_model_row(model) for model in plan.models],
         "settings": [
             {"model": model.name, "setting": setting.label, "setting_key": setting.key}
@@ -45,66 +44,71 @@ def manifest_of(plan: Plan) -> Record:
             for setting in model.settings
         ],
         "skipped": [
-            {"dataset": problem.name, "model": model.name, "reason": reason}
+            {"dataset": dataset.name, "model": model.name, "reason": reason}
             for model in plan.models
-            for problem in plan.problems
-            if (reason := skip_reason(model, problem))
+            for dataset in plan.datasets
+            if (reason := skip_reason(model, dataset))
         ],
-        "notes": plan.notes + _model_notes(plan),
+        "notes": [*dict.fromkeys(plan.files.notes), *_model_notes(plan)],
+        "warnings": list(dict.fromkeys(plan.files.warnings)),
         "environment": {
             "versions": {"python": platform.python_version()}
-            | {name: distribution_version(name) for name in _LIBRARIES},
+            | {name: version(name) for name in _LIBRARIES},
             "hardware": hardware(),
         },
     }
 
 
-def _factor_columns(problems: list[Problem]) -> dict[str, list[Any]]:
-    """A column for every factor that some block wrote, and for the source if there are several."""
-    columns: dict[str, list[Any]] = defaultdict(list)
-    if len({problem.source for problem in problems}) > 1:
-        columns["source"] = [problem.source for problem in problems]
-    for name in {name: None for problem in problems for name in problem.written}:
-        if name in _RESERVED:
-            raise InputError(f"A factor cannot be called {name!r}: the results use that name.")
-        values = [cell(problem.written.get(name, problem.factor(name))) for problem in problems]
+def _factor_columns(datasets: list[DatasetSpec]) -> dict[str, list[Any]]:
+    """A column for every factor that some block wrote, and for the source if there are several.
+
+    A factor whose name the results use for something else gets the prefix ``factor_``.
+    """
+    columns: dict[str, list[Any]] = {}
+    if len({dataset.source.name for dataset in datasets}) > 1:
+        columns["source"] = [dataset.source.name for dataset in datasets]
+    names = {name: None for dataset in datasets for name in dataset.written}
+    for name in names:
+        column = name
+        while column in _OWN_COLUMNS or (column != name and column in names):
+            column = f"factor_{column}"
+        values = [cell(dataset.factor(name)) for dataset in datasets]
         is_text = any(isinstance(value, str) for value in values)
-        columns[name] = [str(v) if is_text and v is not None else v for v in values]
+        columns[column] = [str(v) if is_text and v is not None else v for v in values]
     return columns
 
 
-def _dataset_row(problem: Problem, plan: Plan) -> Record:
-    n_cases, n_channels, n_timepoints = problem.shape
+def _dataset_row(dataset: DatasetSpec) -> DatasetRow:
+    source, corruptions, folding = dataset.source, dataset.corruptions, dataset.folding
+    n_cases, n_channels, n_timepoints = dataset.shape
     return {
-        "dataset": problem.name,
-        "data_key": problem.key,
-        "source": problem.source,
-        "generated": isinstance(problem.origin, Recipe),
-        "replicate": problem.replicate,
+        "dataset": dataset.name,
+        "data_key": dataset.key,
+        "source": source.name,
+        "source_key": source.key,
+        "generated": source.generated,
+        "sample": source.sample,
+        "clean": not corruptions.steps,
+        "corruption": "+".join(step.name for step in corruptions.steps),
+        "test_only": corruptions.test_only,
+        "replicate": dataset.replicate,
         "n_cases": n_cases,
         "n_channels": n_channels,
         "n_timepoints": n_timepoints,
-        "n_classes": len(problem.class_counts),
-        "n_folds": problem.n_folds,
-        "n_tested": problem.n_tested,
-        "chance": problem.chance,
-        "shared_noise": bool(problem.written.get("shared_noise")),
-        "selection_metric": _metric(plan, problem.unbalanced),
+        "n_classes": len(source.class_counts),
+        "n_folds": folding.n_folds,
+        "n_tested": folding.n_tested,
+        "chance": folding.chance,
+        "shared_noise": bool(dataset.written.get("shared_noise")),
+        "selection_metric": dataset.metric,
     }
 
 
-def _metric(plan: Plan, unbalanced: bool) -> str:
-    if (metric := plan.study.evaluation.metric) != "auto":
-        return metric
-    return "balanced_accuracy" if unbalanced else "accuracy"
-
-
-def _model_row(model: Model) -> Record:
+def _model_row(model: ModelGrid) -> dict[str, Any]:
     package = model.kind.__module__.partition(".")[0]
-    installed = distribution_version("tsclab") if package == "tsclab" else version(package)
     return {
         "model": model.name,
-        "implementation": f"{package} {installed} {model.kind.__name__}".replace("  ", " "),
+        "implementation": f"{package} {version(package)} {model.kind.__name__}".replace("  ", " "),
         "n_settings": len(model.settings),
         "guesses": model.guesses,
         "flattened": model.flatten,
@@ -112,17 +116,23 @@ def _model_row(model: Model) -> Record:
 
 
 def _model_notes(plan: Plan) -> list[str]:
-    multivariate = any(problem.shape[1] > 1 for problem in plan.problems)
+    multivariate = any(dataset.shape[1] > 1 for dataset in plan.datasets)
+    unbalanced = any(d.balanced and len(set(d.source.class_counts)) > 1 for d in plan.datasets)
     return [
+        f"{model.name} is scored on its own predictions, which may favour the larger classes. "
+        "Built-in models treat all classes as equally frequent under a balanced metric."
+        for model in plan.models
+        if unbalanced and not (model.built_in or model.guesses)
+    ] + [
         f"{model.name} takes one channel, so each case's channels were joined end to end."
         for model in plan.models
         if multivariate and is_univariate_only(model.settings[0].estimator)
     ]
 
 
-def _resolved_study(plan: Plan) -> Record:
+def _resolved_study(plan: Plan) -> dict[str, Any]:
     study = plan.study
-    metric = _metric(plan, any(problem.unbalanced for problem in plan.problems))
+    metric = next((d.metric for d in plan.datasets if d.balanced), "accuracy")
     return {
         "name": study.name,
         "seed": study.seed,

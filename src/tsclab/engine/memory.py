@@ -4,30 +4,50 @@ import ctypes
 import gc
 import re
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import psutil
 
+from tsclab.machine import children_bytes
 from tsclab.models.clock import Clock
-from tsclab.study.models import Model
+from tsclab.study.models import ModelGrid
 
 _WARM_UP_CASES = 4
+_POLL_SECONDS = 0.02
 
 
-def peak_mib(model: Model, X: np.ndarray, y: np.ndarray, seed: int) -> float:
-    """How far fitting the model's one setting raises this process's resident memory.
+def peak_mib(model: ModelGrid, X: np.ndarray, y: np.ndarray, seed: int) -> float:
+    """How far fitting the model's one setting raises this process's resident memory, plus the
+    most that processes which it starts are seen to hold.
 
     A fit on a few cases of each class comes first, so that imports and JIT are not counted.
     """
+
+    def fit(X: np.ndarray, y: np.ndarray) -> None:
+        algorithm, clock = model.algorithm((X.shape[1], X.shape[2]), seed), Clock(1)
+        algorithm.draw(clock)
+        algorithm.fit(algorithm.prepare(X, clock), np.arange(len(X)), y, clock)
+
     few = np.concatenate([np.flatnonzero(y == code)[:_WARM_UP_CASES] for code in np.unique(y)])
     with suppress(Exception):  # an estimator may refuse so few cases
-        _fit(model, X[few], y[few], seed)
-    before = reset_peak()
-    _fit(model, X, y, seed)
-    return max(read_peak() - before, 0) / 2**20
+        fit(X[few], y[few])
+    process, done = psutil.Process(), threading.Event()
+    children = [children_bytes(process)]
+
+    def poll() -> None:
+        while not model.built_in and not done.wait(_POLL_SECONDS):
+            children.append(children_bytes(process))
+
+    threading.Thread(target=poll, daemon=True).start()
+    before = reset_peak() + children[0]
+    try:
+        fit(X, y)
+    finally:
+        done.set()
+    return max(read_peak() + max(children) - before, 0) / 2**20
 
 
 def reset_peak() -> int:
@@ -50,9 +70,3 @@ def read_peak() -> int:
     import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
-def _fit(model: Model, X: np.ndarray, y: np.ndarray, seed: int) -> Any:
-    algorithm, clock = model.algorithm((X.shape[1], X.shape[2]), seed), Clock(1)
-    algorithm.draw(clock)
-    return algorithm.fit(algorithm.prepare(X, clock), np.arange(len(X)), y, clock)

@@ -1,21 +1,25 @@
-"""A study, expanded and checked: its problems, its models and the size of the job."""
+"""A study, expanded and checked: its datasets, its models and the size of the job."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tsclab.code import dependencies, module_key
+from tsclab.code import dependencies
 from tsclab.data.dataset import Dataset
+from tsclab.engine.costs import MOST_SHARED_BYTES, WORKER_BYTES, forecast, series_bytes
 from tsclab.errors import InputError
 from tsclab.machine import GB, usable_cpus, usable_memory
-from tsclab.study.datasets import Expansion, replicates_of
+from tsclab.study.dataset_spec import DatasetSpec
+from tsclab.study.datasets import expand, replicates_of
+from tsclab.study.files import Files
 from tsclab.study.fingerprint import modules_used
 from tsclab.study.grid import grid_size, levels
 from tsclab.study.imports import modules_beside
-from tsclab.study.models import Model, build_model, grid_of
-from tsclab.study.problem import Loaded, Problem
+from tsclab.study.models import ModelGrid, build_model, grid_of
 from tsclab.study.spec import Study
 
 MAX_DATASETS = 200_000
@@ -25,41 +29,72 @@ MAX_FITS = 5_000_000
 
 @dataclass(frozen=True)
 class Plan:
-    """What a study comes to. `files` holds the data that was read, by `Loaded.key`."""
+    """What a study comes to."""
 
     study: Study
-    problems: list[Problem]
-    models: list[Model]
-    files: dict[str, Dataset]
-    overviews: list[str]
-    notes: list[str]
+    datasets: list[DatasetSpec]
+    models: list[ModelGrid]
+    files: Files
 
-    def data(self, problem: Problem) -> Dataset | None:
-        """The problem's series, unless a worker can generate them."""
-        return self.files[problem.origin.key] if isinstance(problem.origin, Loaded) else None
+    def data(self, dataset: DatasetSpec) -> Dataset | None:
+        """The cases that were read for a dataset; None if a worker generates them."""
+        return self.files.data.get(dataset.source.key)
 
     def n_fits(self) -> int:
         """One for each dataset, setting and fold."""
-        return sum(p.n_folds for p in self.problems) * sum(len(m.settings) for m in self.models)
+        n_folds = sum(dataset.folding.n_folds for dataset in self.datasets)
+        return n_folds * sum(len(model.settings) for model in self.models)
 
-    def default_workers(self) -> int:
+    def check_memory(self, local: bool) -> None:
+        """Refuse a fit that passes the study's limit or, if it runs here, this machine's."""
+        limit = (self.study.evaluation.memory_limit_gb or math.inf) * GB
+        limit = min(limit, max(usable_memory() - WORKER_BYTES, 0)) if local else limit
+        for need, model, dataset in self._needs:
+            if need > limit:
+                raise InputError(
+                    f"{model.name} needs about {need / GB:,.1f} GB for {dataset.name}, and a "
+                    f"worker may use {limit / GB:,.1f} GB. It gets {dataset.shape[0]:,} series, "
+                    f"each brought to the {dataset.folding.longest:,} points of the longest. Use "
+                    "fewer cases or shorter series, or leave the model out."
+                )
+
+    def most_workers(self) -> int:
         """A worker per core, or as many as memory has room for."""
-        values = max(
-            n * channels * length for n, channels, length in (p.shape for p in self.problems)
-        )
-        per_worker = 0.75 * GB + 20 * 8 * values
-        return max(min(usable_cpus(), int(usable_memory() // per_worker)), 1)
+        views = sum(series_bytes(d) for d in self.datasets if d.corruptions.test_only)
+        need = max((need for need, *_ in self._needs), default=0) + min(views, MOST_SHARED_BYTES)
+        return max(min(usable_cpus(), int(usable_memory() // (WORKER_BYTES + need))), 1)
+
+    @cached_property
+    def _needs(self) -> list[tuple[float, ModelGrid, DatasetSpec]]:
+        """The bytes that each model needs on each size of dataset."""
+        sizes = {(d.shape, d.folding[1:], d.corruptions.share_kept): d for d in self.datasets}
+        return [
+            (forecast(model, dataset, self.study.evaluation.repeats).peak_bytes, model, dataset)
+            for model in self.models
+            for dataset in sizes.values()
+            if not skip_reason(model, dataset)
+        ]
+
+    def modules(self) -> set[str]:
+        """The modules of the study's generators and estimators."""
+        sources = {module for dataset in self.datasets for module in dataset.source.modules}
+        return sources | modules_used([s.estimator for m in self.models for s in m.settings])
 
     def user_sources(self) -> dict[str, bytes]:
         """The user's modules that the study needs, by path below the folder they import from."""
-        modules = {p.source.partition(":")[0] for p in self.problems if self.data(p) is None}
-        modules |= modules_used([s.estimator for model in self.models for s in model.settings])
         sources = {}
-        for name, path in dependencies(*modules).files.items():
+        for name, path in dependencies(*self.modules()).files.items():
             if name.partition(".")[0] != "tsclab":
                 depth = name.count(".") + 1 + (path.name == "__init__.py")
                 sources[Path(*path.parts[-depth:]).as_posix()] = path.read_bytes()
         return sources
+
+
+def skip_reason(model: ModelGrid, dataset: DatasetSpec) -> str:
+    """Why the model cannot run on the dataset; empty if it can."""
+    if dataset.corruptions.in_training.length_after(dataset.folding.shortest) >= model.min_length:
+        return ""
+    return f"skipped: it needs series of at least {model.min_length} points"
 
 
 @contextmanager
@@ -68,9 +103,8 @@ def planned(study: Study) -> Iterator[Plan]:
     _refuse_excess(study)
     with modules_beside(study.folder.resolve(), _import_paths(study)):
         models = [build_model(name, entry) for name, entry in study.models.items()]
-        data = Expansion(study, module_key("tsclab.engine.work"))
-        problems = list(data.problems.values())
-        plan = Plan(study, problems, models, data.files, data.overviews, data.notes)
+        files = Files(study)
+        plan = Plan(study, expand(study, files, "tsclab.engine.fitting"), models, files)
         _check_limit(plan.n_fits(), MAX_FITS, "fits")
         yield plan
 

@@ -27,12 +27,18 @@ class Progress:
         self._left[name] -= task.seconds
         if seconds is None:
             self.failed += task.n_fits
-        else:
+        elif not task.parts:
             self._forecast[name] += task.seconds
             self._took[name] += seconds
+
+    def expected(self, task: Fit) -> float:
+        """The seconds that a task should take."""
+        return task.seconds * self._pace(task.model.name)
 
     def seconds_left(self, without: Iterable[str] = ()) -> float:
         """The wall time that the remaining fits should take, but for those of some models."""
         names = self._left.keys() - set(without)
-        pace = {name: self._took[name] / total for name, total in self._forecast.items()}
-        return max(sum(self._left[n] * pace.get(n, 1.0) for n in names), 0.0) / self.workers
+        return max(sum(self._left[name] * self._pace(name) for name in names), 0.0) / self.workers
+
+    def _pace(self, model: str) -> float:
+        return self._took[model] / self._forecast[model] if self._forecast[model] else 1.0

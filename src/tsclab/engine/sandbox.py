@@ -1,5 +1,6 @@
 """Processes in which a task may raise, hang, swell or die without harming any other."""
 
+import itertools
 import math
 import os
 import pickle
@@ -8,12 +9,13 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, NamedTuple, cast
 
 import psutil
 
-from tsclab.machine import GB, usable_memory
+from tsclab.machine import GB, children_bytes, usable_memory
 
 ONE_THREAD = dict.fromkeys(
     [
@@ -27,6 +29,8 @@ ONE_THREAD = dict.fromkeys(
     "1",
 )
 _WATCH_SECONDS = 0.2
+_WATCHES_PER_SEARCH = 5
+"""Finding a process's children reads the whole process table, so it is done less often."""
 
 
 class Request(NamedTuple):
@@ -39,10 +43,9 @@ class Request(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The lines for the store and the seconds that they took; or why there are none."""
+    """The result of each task, and the seconds that it took; or why there are none."""
 
-    lines: bytes = b""
-    seconds: float = 0.0
+    results: Sequence[tuple[bytes, float]] = ()
     cause: str = ""
     message: str = ""
 
@@ -54,11 +57,13 @@ class Sandbox:
     """
 
     def __init__(self, import_path: list[str]) -> None:
+        # Dask's nanny sets this for its own sake, and it slows every large allocation.
+        environment = {k: v for k, v in os.environ.items() if k != "MALLOC_TRIM_THRESHOLD_"}
         self._process = psutil.Popen(
             [sys.executable, "-P", "-m", "tsclab.engine.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(import_path)},
+            env=environment | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(import_path)},
             start_new_session=True,  # Ctrl-C is for the coordinator to handle
         )
         self._deadline = self._memory_limit = math.inf
@@ -70,17 +75,23 @@ class Sandbox:
     def alive(self) -> bool:
         return not self._closed.is_set() and self._process.poll() is None
 
-    def run(self, request: Request, file: bytes) -> Outcome:
+    def run(self, request: Request, file: bytes, import_path: list[str]) -> Outcome:
         """Perform one request. After a crash or a breach, the sandbox is no longer alive."""
         limit = request.memory_limit_gb
         self._memory_limit = 0.9 * usable_memory() if limit is None else limit * GB
         try:
-            return self._converse(request, file)
+            return self._converse(request, file, import_path)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             self.close()
             return self._post_mortem(request)
         finally:
             self._deadline = self._memory_limit = math.inf
+
+    def expire(self, seconds: float) -> bool:
+        """End the idle process after so long. False if it is too late to put that off."""
+        in_time = self._deadline > time.monotonic() + 1
+        self._deadline = time.monotonic() + seconds
+        return in_time and self.alive
 
     def close(self) -> None:
         """Kill the process, and all that it started."""
@@ -91,20 +102,18 @@ class Sandbox:
                     process.kill()
         self._process.wait()
 
-    def _converse(self, request: Request, file: bytes) -> Outcome:
+    def _converse(self, request: Request, file: bytes, import_path: list[str]) -> Outcome:
         pipe = cast(IO[bytes], self._process.stdin)
-        pickle.dump((request.call, file), pipe)
+        pickle.dump((request.call, file, import_path), pipe)
         pipe.flush()
-        started = time.monotonic()
         while True:
             kind, content = pickle.load(self._process.stdout)
             if kind == "working":
-                started = time.monotonic()
-                self._deadline = started + request.time_limit
+                self._deadline = time.monotonic() + request.time_limit
             elif kind == "compiling":
                 self._deadline = math.inf
             elif kind == "done":
-                return Outcome(content, time.monotonic() - started)
+                return Outcome(content)
             else:
                 return Outcome(cause=kind, message=content)
 
@@ -123,57 +132,16 @@ class Sandbox:
         return Outcome(cause=self._breach or "crash", message=message)
 
     def _watch(self) -> None:
-        while not self._closed.wait(_WATCH_SECONDS):
+        children = 0
+        for watch in itertools.count():
+            if self._closed.wait(_WATCH_SECONDS):
+                return
             with suppress(psutil.Error):
+                if watch % _WATCHES_PER_SEARCH == 0:
+                    children = children_bytes(self._process)
                 if time.monotonic() > self._deadline:
                     self._breach = "timeout"
-                elif self._process.memory_info().rss > self._memory_limit:
+                elif self._process.memory_info().rss + children > self._memory_limit:
                     self._breach = "memory"
             if self._breach:
                 self.close()
-
-
-class Sandboxes:
-    """A sandbox for each thread that is attempting a request, reused while it stays alive."""
-
-    def __init__(self, import_path: list[str]) -> None:
-        self._import_path = import_path
-        self._idle: list[Sandbox] = []
-        self._busy: set[Sandbox] = set()
-        self._lock = threading.Lock()
-        self._closed = False
-
-    def attempt(self, request: Request, file: bytes) -> Outcome:
-        with self._lock:
-            if self._closed:
-                return Outcome(cause="crash", message="The run was stopped.")
-            sandbox = self._take(request.fresh)
-            self._busy.add(sandbox)
-        outcome = sandbox.run(request, file)
-        if request.fresh:
-            sandbox.close()
-        with self._lock:
-            self._busy.remove(sandbox)
-            self._idle.append(sandbox)
-        return outcome
-
-    def release_idle(self) -> None:
-        """End the processes that have nothing to do."""
-        with self._lock:
-            while self._idle:
-                self._idle.pop().close()
-
-    def close(self) -> None:
-        """End every process, busy or not, and start no more."""
-        with self._lock:
-            self._closed = True
-            for sandbox in [*self._busy, *self._idle]:
-                sandbox.close()
-
-    def _take(self, fresh: bool) -> Sandbox:
-        while self._idle:
-            sandbox = self._idle.pop()
-            if sandbox.alive and not fresh:
-                return sandbox
-            sandbox.close()
-        return Sandbox(self._import_path)

@@ -1,122 +1,218 @@
-"""The three kinds of task, and the one function that performs them on every backend."""
+"""The kinds of task, and the one function that performs them on every backend."""
 
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import ClassVar, TypeAlias
+from functools import cache, cached_property
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
+from numba import set_num_threads
 
+from tsclab.code import module_key
 from tsclab.data.conform import conform
-from tsclab.data.dataset import Dataset
+from tsclab.data.corruptions import Corruptions
+from tsclab.data.dataset import Dataset, Series
 from tsclab.data.descriptors import describe
-from tsclab.data.recipe import Recipe
-from tsclab.engine.cases import Cases
-from tsclab.engine.fitting import cross_validate
+from tsclab.engine.fitting import FoldResult, Trainer, cross_validate, rows_used
 from tsclab.engine.memory import peak_mib
-from tsclab.results.store import Record, Table, encode
-from tsclab.study.models import Model
-from tsclab.study.problem import Problem
+from tsclab.engine.training_set import TrainingSet, take
+from tsclab.evaluation.metrics import measure
+from tsclab.evaluation.splits import INNER_FOLDS
+from tsclab.machine import hardware
+from tsclab.models.clock import Clock
+from tsclab.results.records import DatasetRecord, FitRecord, Log, MemoryRecord, metrics_key
+from tsclab.results.store import encode
+from tsclab.study.dataset_spec import DatasetSpec
+from tsclab.study.models import ModelGrid
 from tsclab.study.spec import Evaluation
 
 
-@dataclass
-class Material:
-    """A problem's data, made when first needed. `file` is its pickled `Dataset`, if it has one."""
+@cache
+def facts_key() -> str:
+    """Changes with the code of the ceiling and the descriptors."""
+    return module_key("tsclab.data.ceiling", "tsclab.data.descriptors")
 
-    problem: Problem
-    evaluation: Evaluation
-    file: bytes
+
+class DataCache:
+    """What the tasks on one training set share, each part made when it is first needed."""
+
+    def __init__(self, dataset: DatasetSpec, evaluation: Evaluation, file: bytes) -> None:
+        self.key, self.evaluation = (dataset.training_key, evaluation), evaluation
+        self._dataset, self._file = dataset, file
+        self._views: dict[Corruptions, Series | None] = {}
 
     @cached_property
-    def data(self) -> Dataset:
-        origin = self.problem.origin
-        return origin.draw() if isinstance(origin, Recipe) else pickle.loads(self.file)
+    def clean(self) -> Dataset:
+        return self._dataset.source.load(self._file)
 
     @cached_property
-    def cases(self) -> Cases:
-        return Cases.of(self.problem, self.data, self.evaluation)
+    def training(self) -> TrainingSet:
+        return TrainingSet.of(self._dataset, self.clean, self.evaluation)
+
+    def views(self, wanted: list[Corruptions]) -> list[Series | None]:
+        self._views = {each: self._views[each] for each in wanted if each in self._views}
+        self._views |= {c: self.training.test_view(c) for c in wanted if c not in self._views}
+        return [self._views[each] for each in wanted]
 
 
 @dataclass(frozen=True, slots=True)
 class Describe:
-    """Find a problem's ceiling and descriptors."""
+    """Find a dataset's ceiling and descriptors."""
 
-    table: ClassVar[Table] = "datasets"
-    problem: Problem
+    log: ClassVar[Log] = "datasets"
+    dataset: DatasetSpec
 
-    def records(self, material: Material) -> Iterator[Record]:
-        problem = self.problem
-        _, tested = problem.corruptions.apply(material.data, problem.seed)
-        facts: Record = describe(tested)
-        if isinstance(problem.origin, Recipe):
-            facts |= problem.origin.descriptors() | {"ceiling": problem.origin.ceiling()}
-        yield {"facts": facts}
+    def perform(self, data: DataCache) -> bytes:
+        corruptions = self.dataset.corruptions
+        tested = replace(data.clean, X=corruptions.series(data.clean.X, self.dataset.seed))
+        facts = describe(tested) | self.dataset.source.facts(corruptions)
+        key = self.dataset.key
+        return encode([DatasetRecord(data_key=key, facts={**facts}, facts_key=facts_key())])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Fit:
-    """Fit some settings of a model on some folds. `seconds` is a forecast."""
+    """Fit some settings of a model on some folds, and test them on `datasets`, which share one
+    training set. `seconds` is a forecast.
 
-    table: ClassVar[Table] = "fits"
-    problem: Problem
-    model: Model
+    With `n_parts`, so many `Prepare` tasks do its first stage, and their results become `parts`.
+    """
+
+    log: ClassVar[Log] = "fits"
+    datasets: tuple[DatasetSpec, ...]
+    model: ModelGrid
     folds: tuple[int, ...]
     validate: bool
     seconds: float
+    n_parts: int = 0
+    parts: tuple[bytes, ...] = ()
+
+    @property
+    def dataset(self) -> DatasetSpec:
+        return self.datasets[0]
 
     @property
     def n_fits(self) -> int:
-        return len(self.folds) * len(self.model.settings)
+        """One for each dataset, setting and fold."""
+        return len(self.datasets) * len(self.model.settings) * len(self.folds)
 
     @property
-    def runs_inner_folds(self) -> bool:
-        return self.validate and not isinstance(self.problem.origin, Recipe)
+    def n_rounds(self) -> int:
+        """How often each setting is trained for one fold."""
+        return 1 + INNER_FOLDS * (self.validate and not self.dataset.source.generated)
 
-    def parts(self) -> list["Fit"]:
-        """The same work a setting at a time, or failing that a fold at a time."""
-        if len(settings := self.model.settings) > 1:
-            share = self.seconds / len(settings)
-            alone = [replace(self.model, settings=(setting,)) for setting in settings]
-            return [replace(self, model=model, seconds=share) for model in alone]
-        share = self.seconds / len(self.folds)
-        return [replace(self, folds=(fold,), seconds=share) for fold in self.folds]
+    def by_folds(self, n_tasks: int) -> list["Fit"]:
+        """The same work in so many tasks, or in one per fold."""
+        shares = [self.folds[start::n_tasks] for start in range(min(n_tasks, len(self.folds)))]
+        each = self.seconds / len(self.folds)
+        return [replace(self, folds=share, seconds=each * len(share)) for share in shares]
 
-    def records(self, material: Material) -> Iterator[Record]:
-        folds = [material.cases.fold(number, self.validate) for number in self.folds]
-        return cross_validate(self.model, material.cases, folds, material.evaluation)
+    def smaller(self) -> list["Fit"]:
+        """The same work a setting at a time, or else a fold at a time, or else a dataset."""
+        whole, settings = replace(self, n_parts=0, parts=()), self.model.settings
+        if len(settings) > 1:
+            tasks = [replace(whole, model=replace(self.model, settings=(s,))) for s in settings]
+        elif len(self.folds) > 1:
+            return whole.by_folds(len(self.folds))
+        else:
+            tasks = [replace(whole, datasets=(dataset,)) for dataset in self.datasets]
+        return [replace(task, seconds=self.seconds / len(tasks)) for task in tasks]
+
+    def perform(self, data: DataCache) -> bytes:
+        if not self.model.built_in:
+            set_num_threads(1)  # not by the environment, which would refuse an explicit n_jobs
+        training, parts = data.training, [pickle.loads(part) for part in self.parts]
+        folds = [training.fold(number, self.validate) for number in self.folds]
+        views = data.views([dataset.corruptions for dataset in self.datasets])
+        results = cross_validate(self.model, training, views, folds, data.evaluation, parts)
+        return encode(self._records(results, training))
+
+    def _records(
+        self, results: Iterator[FoldResult], training: TrainingSet
+    ) -> Iterator[dict[str, Any]]:
+        groups = training.clean.groups
+        units = None if groups is None else np.unique(groups, return_inverse=True)[1]
+        for result in results:
+            fold, prediction = result.fold, result.prediction
+            truth = training.truth[fold.test]
+            record = FitRecord(
+                data_key=self.datasets[result.view].key,
+                setting_key=self.model.settings[result.setting].key,
+                fold=fold.number,
+                fit_seconds=result.fit_seconds,
+                predict_seconds=result.predict_seconds,
+                classes=training.classes,
+                cases=fold.test.tolist(),
+                groups=None if units is None else units[fold.test].tolist(),
+                truth=truth.tolist(),
+                predicted=prediction.labels.tolist(),
+                scores=None if prediction.scores is None else prediction.scores.tolist(),
+                kind=prediction.kind,
+                metrics_key=metrics_key(),
+                hardware=hardware(),
+            )
+            own = result.on_training
+            on_training = {} if own is None else measure(training.y[fold.train], own)
+            yield {
+                **record,
+                **measure(truth, prediction),
+                **{f"validation_{name}": value for name, value in result.validation.items()},
+                **{f"train_{name}": value for name, value in on_training.items()},
+            }
+
+
+@dataclass(frozen=True, slots=True)
+class Prepare:
+    """Do the first stage of a `Fit` on one part of its cases. The result is not for the store."""
+
+    fit: Fit
+    part: int
+
+    @property
+    def dataset(self) -> DatasetSpec:
+        return self.fit.dataset
+
+    def perform(self, data: DataCache) -> bytes:
+        training = data.training
+        folds = [training.fold(number, validate=False) for number in self.fit.folds]
+        trainer = Trainer(self.fit.model, training, training.length(folds[0]), data.evaluation)
+        rows = np.array_split(rows_used(folds), self.fit.n_parts)[self.part]
+        return pickle.dumps(trainer.prepare(training.X, rows))
 
 
 @dataclass(frozen=True, slots=True)
 class MeasureMemory:
-    """Fit one setting on the first fold's training cases. It needs a fresh process."""
+    """Fit one setting on the first fold's training cases."""
 
-    table: ClassVar[Table] = "memory"
-    problem: Problem
-    model: Model
+    log: ClassVar[Log] = "memory"
+    dataset: DatasetSpec
+    model: ModelGrid
 
-    def records(self, material: Material) -> Iterator[Record]:
-        cases = material.cases
-        rows = cases.fold(0, validate=False).train
-        length = int(cases.lengths[rows].max())
-        X = conform(cases.series(rows), length, material.evaluation.unequal_lengths)
-        y = np.unique(cases.y[rows], return_inverse=True)[1]
-        peak = peak_mib(self.model, X, y, self.problem.seed)
-        yield {"setting_key": self.model.settings[0].key, "peak_mib": peak}
-
-
-Task: TypeAlias = Describe | Fit | MeasureMemory
-
-_latest: Material | None = None
+    def perform(self, data: DataCache) -> bytes:
+        training, policy = data.training, data.evaluation.unequal_lengths
+        fold = training.fold(0, validate=False)
+        X = conform(take(training.X, fold.train), training.length(fold), policy)
+        y = np.unique(training.y[fold.train], return_inverse=True)[1]
+        peak = peak_mib(self.model, X, y, training.seed)
+        setting = self.model.settings[0].key
+        return encode([MemoryRecord(data_key=self.dataset.key, setting_key=setting, peak_mib=peak)])
 
 
-def perform(task: Task, evaluation: Evaluation, file: bytes) -> bytes:
-    """Do a task, and return its lines for the store. The data is kept for the next task."""
+Task: TypeAlias = Describe | Fit | Prepare | MeasureMemory
+
+_latest: DataCache | None = None
+
+
+def perform(batch: list[Task], evaluation: Evaluation, file: bytes) -> list[tuple[bytes, float]]:
+    """Do some tasks, and give each one's result and seconds. The data is kept for the next."""
     global _latest
-    if _latest is None or (_latest.problem.key, _latest.evaluation) != (
-        task.problem.key,
-        evaluation,
-    ):
-        _latest = Material(task.problem, evaluation, file)
-    return encode({"data_key": task.problem.key} | record for record in task.records(_latest))
+    results = []
+    for task in batch:
+        if _latest is None or _latest.key != (task.dataset.training_key, evaluation):
+            _latest = DataCache(task.dataset, evaluation, file)
+        clock = Clock(1)
+        with clock.charge():
+            result = task.perform(_latest)
+        results.append((result, float(clock.seconds[0])))
+    return results

@@ -1,7 +1,7 @@
 """The program of a sandbox's process: it performs the tasks that arrive on standard input.
 
 It answers with pickled pairs. ("working", ...) starts the task's time limit and ("compiling", ...)
-suspends it; ("done", lines), ("error", text) and ("memory", text) end the task.
+suspends it; ("done", results), ("error", text) and ("memory", text) end the task.
 """
 
 import os
@@ -10,6 +10,7 @@ import sys
 import threading
 import traceback
 from contextlib import suppress
+from importlib import import_module, invalidate_caches
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, BinaryIO
@@ -57,7 +58,7 @@ def _explain(error: BaseException) -> str:
 
 
 def main() -> None:
-    requests: SimpleQueue[tuple[bytes, bytes]] = SimpleQueue()
+    requests: SimpleQueue[tuple[bytes, bytes, list[str]]] = SimpleQueue()
     inbox, replies = os.fdopen(os.dup(0), "rb"), _Replies(os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what an estimator prints must not reach the pipe
@@ -65,14 +66,18 @@ def main() -> None:
     if sys.platform == "linux":
         with suppress(OSError):  # when memory runs out, lose a fit rather than the coordinator
             Path("/proc/self/oom_score_adj").write_text("1000")
+    import_module("tsclab.engine.work")  # before the first request, which may still be on its way
     while True:
-        call, file = requests.get()
+        call, file, import_path = requests.get()
+        if sys.path != import_path:
+            sys.path[:], os.environ["PYTHONPATH"] = import_path, os.pathsep.join(import_path)
+            invalidate_caches()
         try:
             function, arguments = pickle.loads(call)
             replies.send("working")
             with install_listener("numba:compiler_lock", replies):
-                lines = function(*arguments, file)
-            replies.send("done", lines)
+                results = function(*arguments, file)
+            replies.send("done", results)
         except BaseException as error:
             replies.send("memory" if isinstance(error, MemoryError) else "error", _explain(error))
 

@@ -2,12 +2,6 @@
 
 import pandas as pd
 
-VALIDATION_CASES = 100
-"""The size of the fresh draw on which a generator's settings are compared."""
-
-INNER_FOLDS = 3
-"""The folds into which a file's training cases are split to compare settings."""
-
 _FOLD = ["dataset", "model", "fold"]
 
 

@@ -15,29 +15,57 @@ from tsclab.data.dataset import Dataset
 Protocol: TypeAlias = Literal["auto", "kfold", "holdout", "leave-one-out"]
 
 
-class Split(NamedTuple):
-    train: np.ndarray
-    test: np.ndarray
+INNER_FOLDS = 3
+"""The folds into which a file's training cases are split to compare settings."""
 
-    @classmethod
-    def testing(cls, test: np.ndarray, n_cases: int) -> "Split":
-        """The split that trains on every case outside `test`."""
-        return cls(np.delete(np.arange(n_cases), test), test)
+
+class Split(NamedTuple):
+    """One fold's test cases, and the `gap`: cases too near to them to be trained on."""
+
+    test: np.ndarray
+    gap: np.ndarray = np.empty(0, dtype=int)
+
+    def train(self, n_cases: int) -> np.ndarray:
+        """All other cases."""
+        return np.delete(np.arange(n_cases), np.concatenate([self.test, self.gap]))
 
 
 def make_folds(
     data: Dataset, protocol: Protocol, folds: int, repeats: int, seed: int
-) -> list[np.ndarray]:
-    """The test cases of each fold. "auto" is the data's own split, or else K-fold."""
+) -> list[Split]:
+    """Each fold's split. "auto" is the data's own split, or else K-fold."""
     if protocol == "auto" and data.is_test is not None:
-        return [np.flatnonzero(data.is_test)]
+        return [Split(np.flatnonzero(data.is_test))]
     if protocol == "leave-one-out":
         groups = np.arange(len(data.y)) if data.groups is None else data.groups
-        return [np.flatnonzero(groups == group) for group in np.unique(groups)]
+        return [Split(np.flatnonzero(groups == group)) for group in np.unique(groups)]
     shuffler = np.random.RandomState(seed)  # one stream, as in RepeatedStratifiedKFold
     rounds = [stratified_folds(data.y, data.groups, folds, shuffler) for _ in range(repeats)]
     kept = 1 if protocol == "holdout" else None
-    return [test for tests in rounds for test in tests[:kept]]
+    return [Split(test) for tests in rounds for test in tests[:kept]]
+
+
+def inner_folds(
+    data: Dataset, y: np.ndarray, train: np.ndarray, seed: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The rows to fit on and to compare settings on, within `train`. `y` labels all cases."""
+    groups = None if data.groups is None else data.groups[train]
+    tests = stratified_folds(y[train], groups, INNER_FOLDS, np.random.RandomState(seed))
+    folds = [(np.delete(train, test), train[test]) for test in tests]
+    return [(rest, held_out) for rest, held_out in folds if np.ptp(y[rest])]
+
+
+def split_warnings(data: Dataset, splits: list[Split]) -> list[str]:
+    """What makes a score on these splits doubtful."""
+    groups, first = data.groups, splits[0]
+    if groups is None:
+        return []
+    shared = np.isin(groups[first.test], groups[first.train(len(groups))]).sum()
+    warning = (
+        f"{shared} of the given test cases share a subject or an identical series with a "
+        'training case. protocol = "kfold" keeps them apart.'
+    )
+    return [warning] if shared else []
 
 
 def stratified_folds(
@@ -56,7 +84,7 @@ def stratified_folds(
         return [test for _, test in splitter.split(y, y, groups) if len(test)]
 
 
-def group_twins(data: Dataset) -> Dataset:
+def link_cases(data: Dataset) -> Dataset:
     """Put identical series in one group, joining the groups that they belong to already."""
     n_cases = len(data.y)
     checksums = [sha256((series + 0.0).tobytes()).hexdigest() for series in data.X]  # -0.0 is 0.0

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from tsclab.analysis.overview import Analysis
 from tsclab.report.contents import contents
 from tsclab.report.exhibits import Chart, Exhibit, OnAccess, Table
-from tsclab.report.files import REPORT_LEDGER, replace_files
 from tsclab.report.page import render
 from tsclab.report.plots.canvas import DPI, STYLE
 from tsclab.report.text import as_csv
+from tsclab.results.outputs import REPORT, replace_files
 
 
 def tables(analysis: Analysis) -> Mapping[str, pd.DataFrame]:
@@ -44,10 +44,8 @@ def write_report(analysis: Analysis, folder: Path) -> Path:
         *((f"tables/{name}.csv", as_csv(frame)) for name, frame in frames.items()),
         *((f"figures/{n}.{kind}", image) for n in images for kind, image in images[n].items()),
     ]
-    replace_files(folder / REPORT_LEDGER, files)
-    path = folder / "report.html"
-    path.write_text(page, encoding="utf-8")
-    return path
+    replace_files(folder / REPORT, [*files, ("report.html", page)])
+    return folder / "report.html"
 
 
 def _exhibits(analysis: Analysis) -> list[Exhibit]:

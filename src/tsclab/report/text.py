@@ -1,7 +1,6 @@
 """Text and numbers on their way out. Users' text stays text."""
 
 import re
-from pathlib import Path
 
 import pandas as pd
 
@@ -9,11 +8,6 @@ from tsclab.analysis.levels import level_text
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-
-
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write `as_csv` of `frame`, as UTF-8."""
-    path.write_bytes(as_csv(frame).encode())
 
 
 def as_csv(frame: pd.DataFrame) -> str:

@@ -1,17 +1,22 @@
 """From a store to the tables of its current study. Records of other studies are passed over."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tsclab.errors import InputError
 from tsclab.evaluation.metrics import METRICS
+from tsclab.models.prediction import Prediction
+from tsclab.results.migration import kind_of
+from tsclab.results.records import COSTS, RECORDS, Log, Manifest, metrics_key
 from tsclab.results.run import FoldPrediction, Run
-from tsclab.results.scoring import COSTS, PAIR, memory_targets, select, summarise, unfinished
-from tsclab.results.store import Record, Store, Table
+from tsclab.results.scoring import PAIR, memory_targets, select, summarise, unfinished
+from tsclab.results.store import Store
 
 _KEYS = ["data_key", "setting_key"]
 
@@ -27,84 +32,109 @@ def open_run(folder: str | Path) -> Run:
         )
     datasets = _datasets(store, manifest)
     models = pd.DataFrame(manifest["models"])
-    settings = pd.DataFrame(manifest["settings"])
-    failures = _table(store, "failures", [*PAIR, "setting", "fold", "cause", "message"])
+    failures = _table(store, "failures")
     evaluation = manifest["study"]["evaluation"]
 
-    fits = _fits(store, datasets, settings, evaluation["train_scores"])
+    fits, hardware = _fits(store, manifest)
     fits = select(fits, failures, models, evaluation["selection"])
-    chosen = fits[fits["selected"]].merge(datasets[["dataset", "n_folds"]])
+    chosen = fits[fits["selected"]].merge(datasets[["dataset", "n_folds"]], on="dataset")
     chosen = chosen[chosen.groupby(PAIR)["fold"].transform("size") == chosen["n_folds"]]
-    answers = partial(_fold_predictions, store, chosen)
     summary = summarise(chosen, datasets, partial(_fold_predictions, store))
 
     described = datasets[["dataset", *manifest["columns"], "replicate"]]
+    references = datasets[["dataset", "chance", "ceiling"]]
     extras = [name for name in fits if name.startswith("train_")]
     scores = ["setting", "fold", "selected", *METRICS, *COSTS, "n_test", "best_on_test", *extras]
-    measured = _table(store, "memory", [*_KEYS, "peak_mib"]).drop_duplicates(_KEYS, keep="last")
+    measured = _table(store, "memory").drop_duplicates(_KEYS, keep="last")
     memory = memory_targets(fits, datasets).merge(
-        fits[[*PAIR, "setting", *_KEYS]].drop_duplicates()
+        measured.astype(dict.fromkeys(_KEYS, str)), on=_KEYS
     )
-    memory = memory.merge(measured.astype(dict.fromkeys(_KEYS, str)))
     return Run(
         study=manifest["study"],
         factors=manifest["factors"],
-        datasets=datasets.drop(columns=["data_key", "selection_metric"]),
+        datasets=datasets.drop(columns=["data_key", "source_key", "selection_metric"]),
         recipes=manifest["recipes"],
         models=models,
-        scores=described.merge(fits[[*PAIR, *scores]]),
-        summary=described.merge(summary).merge(datasets[["dataset", "chance", "ceiling"]]),
+        scores=described.merge(fits[[*PAIR, *scores]], on="dataset"),
+        summary=described.merge(summary, on="dataset").merge(references, on="dataset"),
         predictions=_predictions(store, chosen),
         memory=memory[["model", "setting", "dataset", "peak_mib"]],
         failures=failures,
         missing=unfinished(datasets, models, summary, failures, manifest["skipped"]),
-        environment=manifest["environment"],
+        environment=manifest["environment"] | ({"hardware": hardware} if hardware else {}),
         notes=manifest["notes"],
-        fold_predictions=answers,
+        warnings=manifest.get("warnings", []),
+        fold_predictions=partial(_fold_predictions, store, chosen),
+        source_keys=dict(zip(datasets["dataset"], datasets["source_key"], strict=True)),
     )
 
 
-def _table(store: Store, table: Table, columns: list[str]) -> pd.DataFrame:
-    return pd.DataFrame([record for _, record in store.records(table)], columns=columns)
+def _table(store: Store, log: Log) -> pd.DataFrame:
+    records = [record for _, record in store.records(log)]
+    return pd.DataFrame(records, columns=list(RECORDS[log].__annotations__))
 
 
-def _datasets(store: Store, manifest: Record) -> pd.DataFrame:
+def _datasets(store: Store, manifest: Manifest) -> pd.DataFrame:
     planned = pd.DataFrame(manifest["datasets"])
     facts = {record["data_key"]: record["facts"] for _, record in store.records("datasets")}
     found = pd.DataFrame([{"ceiling": None} | facts.get(key, {}) for key in planned["data_key"]])
     return planned.join(found.astype(float))
 
 
-def _fits(
-    store: Store, datasets: pd.DataFrame, settings: pd.DataFrame, train_scores: bool
-) -> pd.DataFrame:
-    """A row per finished fit, in the study's order, with the position of its record."""
-    numbers = [*METRICS, *COSTS, *(f"train_{name}" for name in METRICS if train_scores)]
+def _fits(store: Store, manifest: Manifest) -> tuple[pd.DataFrame, dict[str, str]]:
+    """A row per finished fit, in the study's order, with the position of its record; and the
+    hardware that they ran on. Of a fit's records, the last that has a validation score is used,
+    or else the last."""
+    datasets, settings = pd.DataFrame(manifest["datasets"]), pd.DataFrame(manifest["settings"])
+    train_scores = manifest["study"]["evaluation"]["train_scores"]
+    others = [*COSTS, *(f"train_{name}" for name in METRICS if train_scores)]
     metric_of = dict(zip(datasets["data_key"], datasets["selection_metric"], strict=True))
     wanted = set(settings["setting_key"])
-    rows = {}
-    for position, fit in store.records("fits"):
+    rows: dict[tuple[str, str, int], np.ndarray] = {}
+    hardware: dict[str, dict[str, None]] = defaultdict(dict)
+    for position, fit in store.fits(train_scores):
         if (metric := metric_of.get(fit["data_key"])) and fit["setting_key"] in wanted:
-            values = [fit.get(name) for name in (f"validation_{metric}", *numbers)]
-            counts = [position, len(fit["cases"]), len(set(fit["truth"]))]
-            rows[fit["data_key"], fit["setting_key"], fit["fold"]] = np.array(
-                counts + values, dtype=float
-            )
+            key = fit["data_key"], fit["setting_key"], fit["fold"]
+            validation = fit.get(f"validation_{metric}")
+            if validation is not None or key not in rows or np.isnan(rows[key][0]):
+                counts = [position, len(fit["cases"]), len(set(fit["truth"]))]
+                values = [validation, *counts, *_metrics(fit), *map(fit.get, others)]
+                rows[key] = np.array(values, dtype=float)
+                for part, text in fit.get("hardware", {}).items():
+                    hardware[part][text] = None
     whole = ["position", "n_test", "n_test_classes"]
-    columns = [*whole, "validation", *numbers]
+    columns = ["validation", *whole, *METRICS, *others]
     table = pd.DataFrame(np.reshape(list(rows.values()), (-1, len(columns))), columns=columns)
     fits = pd.DataFrame(list(rows), columns=[*_KEYS, "fold"]).join(table)
     fits = fits.astype(dict.fromkeys([*whole, "fold"], int) | dict.fromkeys(_KEYS, str))
-    fits = fits.merge(datasets[["data_key", "dataset"]].reset_index(names="dataset_order"))
-    fits = fits.merge(settings.reset_index(names="setting_order"))
-    return fits.sort_values(["dataset_order", "setting_order", "fold"], ignore_index=True)
+    names = datasets[["data_key", "dataset"]].reset_index(names="dataset_order")
+    fits = fits.merge(names, on="data_key")
+    fits = fits.merge(settings.reset_index(names="setting_order"), on="setting_key")
+    fits = fits.sort_values(["dataset_order", "setting_order", "fold"], ignore_index=True)
+    return fits, {part: "; ".join(texts) for part, texts in hardware.items()}
+
+
+def _metrics(fit: dict[str, Any]) -> list[float | None]:
+    """Stored values; but a metric that is new, or has changed, is computed from the prediction."""
+    stored = fit if fit.get("metrics_key") in (None, metrics_key()) else {}
+    if stored.keys() >= METRICS.keys():
+        return [stored[name] for name in METRICS]
+    truth, prediction = np.array(fit["truth"]), _prediction(fit)
+    return [
+        stored[n] if n in stored else metric(truth, prediction) for n, metric in METRICS.items()
+    ]
+
+
+def _prediction(fit: dict[str, Any]) -> Prediction:
+    scores = None if fit["scores"] is None else np.array(fit["scores"], dtype=float)
+    return Prediction(np.array(fit["predicted"]), scores, fit.get("kind") or kind_of(scores))
 
 
 def _fold_predictions(store: Store, chosen: pd.DataFrame) -> Iterator[FoldPrediction]:
     for row, fit in zip(
         chosen.itertuples(), store.records_at("fits", chosen["position"]), strict=False
     ):
-        scores = fit["scores"]
+        prediction = _prediction(fit)
         yield FoldPrediction(
             dataset=row.dataset,
             model=row.model,
@@ -113,10 +143,11 @@ def _fold_predictions(store: Store, chosen: pd.DataFrame) -> Iterator[FoldPredic
             classes=fit["classes"],
             cases=np.array(fit["cases"]),
             truth=np.array(fit["truth"]),
-            predicted=np.array(fit["predicted"]),
-            scores=None if scores is None else np.array(scores, dtype=float),
+            predicted=prediction.labels,
+            scores=prediction.scores,
             fit_seconds=fit["fit_seconds"],
             predict_seconds=fit["predict_seconds"],
+            kind=prediction.kind,
         )
 
 

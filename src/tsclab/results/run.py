@@ -1,11 +1,22 @@
 """Everything that one study produced, as plain tables."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from tsclab.models.prediction import Kind
+
+
+class Status(StrEnum):
+    """Why a model has no result on a dataset."""
+
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    PENDING = "not run yet"
 
 
 class FoldPrediction(NamedTuple):
@@ -22,6 +33,7 @@ class FoldPrediction(NamedTuple):
     scores: np.ndarray | None
     fit_seconds: float
     predict_seconds: float
+    kind: Kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +49,10 @@ class Run:
         The columns whose value differs between datasets. ``source``, the generator or file, is
         one of them where there are several. A factor that a dataset lacks is empty.
     datasets : DataFrame
-        A row per dataset: ``dataset``, ``source``, ``generated``, the factors, ``replicate``,
+        A row per dataset: ``dataset``, ``source``, ``generated``, ``sample`` (equal where
+        datasets are made from the same cases), ``clean``, ``corruption`` (the names of those that
+        it has, joined by "+"), ``test_only`` (they spare the training series), the factors,
+        ``replicate``,
         ``n_cases``, ``n_channels``, ``n_timepoints``, ``n_classes``, ``n_folds``, ``n_tested``
         (distinct test cases), ``chance`` (the largest class's share), ``ceiling``,
         ``shared_noise`` and the descriptors, such as ``spectral_entropy``.
@@ -62,11 +77,16 @@ class Run:
     failures : DataFrame
         A row per failed fit: ``dataset``, ``model``, ``setting``, ``fold``, ``cause``, ``message``.
     missing : DataFrame
-        A row per dataset and model that `summary` lacks: ``dataset``, ``model``, ``reason``.
+        A row per dataset and model that `summary` lacks: ``dataset``, ``model``, ``status`` (a
+        `Status`) and ``reason``.
     environment : dict
         ``versions`` and ``hardware``, each a dict of text.
     notes : list of str
         What was decided about the data, for the reader of the report.
+    warnings : list of str
+        What makes the scores doubtful, for the top of the answer.
+    source_keys : dict
+        For each dataset, a key for its clean cases; empty in results of format 1.
     fold_predictions : callable
         Reads the per-case scores behind `summary` from the store, one fold at a time.
     """
@@ -85,3 +105,5 @@ class Run:
     environment: dict[str, dict[str, str]]
     notes: list[str]
     fold_predictions: Callable[[], Iterator[FoldPrediction]]
+    warnings: list[str] = field(default_factory=list)
+    source_keys: dict[str, str] = field(default_factory=dict)

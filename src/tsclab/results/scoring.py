@@ -8,10 +8,11 @@ import pandas as pd
 
 from tsclab.evaluation.metrics import METRICS, measure
 from tsclab.evaluation.selection import best_on_test, best_on_validation
-from tsclab.results.run import FoldPrediction
+from tsclab.models.prediction import Prediction
+from tsclab.results.records import COSTS
+from tsclab.results.run import FoldPrediction, Status
 
 PAIR = ["dataset", "model"]
-COSTS = ["fit_seconds", "predict_seconds"]
 
 _FOLD = [*PAIR, "fold"]
 
@@ -48,12 +49,12 @@ def summarise(
 
 
 def _pooled(folds: list[FoldPrediction]) -> dict[str, float]:
+    truth, labels = np.concatenate([(fold.truth, fold.predicted) for fold in folds], axis=1)
     scores = [fold.scores for fold in folds if fold.scores is not None]
-    return measure(
-        np.concatenate([fold.truth for fold in folds]),
-        np.concatenate([fold.predicted for fold in folds]),
-        np.concatenate(scores) if len(scores) == len(folds) else None,
-    )
+    if len(scores) < len(folds):
+        return measure(truth, Prediction(labels))
+    kind = folds[0].kind if len({fold.kind for fold in folds}) == 1 else "decisions"
+    return measure(truth, Prediction(labels, np.concatenate(scores), kind))
 
 
 def memory_targets(scores: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame:
@@ -61,8 +62,8 @@ def memory_targets(scores: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame
     median size among those on which that setting ran."""
     selected = scores.loc[scores["selected"], ["model", "setting"]]
     favourites = selected.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    ran = scores[[*PAIR, "setting"]].drop_duplicates()
-    ran = ran.merge(favourites.reset_index().drop_duplicates("model")[["model", "setting"]])
+    favourites = favourites.reset_index().drop_duplicates("model")[["model", "setting"]]
+    ran = scores.drop_duplicates([*PAIR, "setting"]).merge(favourites, on=["model", "setting"])
     size = datasets.set_index("dataset")[["n_cases", "n_channels", "n_timepoints"]].prod(axis=1)
     ran = ran.sort_values("dataset", key=lambda names: names.map(size), kind="stable")
     by_model = ran.groupby("model")["dataset"]
@@ -79,7 +80,12 @@ def unfinished(
     """Each dataset and model without a summary row, and why."""
     every = pd.MultiIndex.from_product([datasets["dataset"], models["model"]], names=PAIR)
     lacking = every.difference(pd.MultiIndex.from_frame(summary[PAIR]), sort=False)
-    reasons = dict.fromkeys(zip(failures["dataset"], failures["model"], strict=True), "failed")
-    reasons |= {(skip["dataset"], skip["model"]): skip["reason"] for skip in skipped}
-    rows = [(*pair, reasons.get(pair, "not run yet")) for pair in lacking]
-    return pd.DataFrame(rows, columns=[*PAIR, "reason"])
+    failed = set(zip(failures["dataset"], failures["model"], strict=True))
+    skips = {(skip["dataset"], skip["model"]): skip["reason"] for skip in skipped}
+    rows = []
+    for pair in lacking:
+        status = (
+            Status.SKIPPED if pair in skips else Status.FAILED if pair in failed else Status.PENDING
+        )
+        rows.append((*pair, skips.get(pair, status.value), status))
+    return pd.DataFrame(rows, columns=[*PAIR, "reason", "status"])

@@ -1,32 +1,32 @@
-"""The store: a manifest and four append-only JSON Lines tables.
+"""The store: a manifest and four append-only JSON Lines logs.
 
-A record is whole or absent. A line that was cut short is skipped by readers and removed by the
-next writer, so a crash costs only what was being written.
+A record is whole or absent. A line that was cut short or lacks a field is skipped by readers, so
+a crash costs only what was being written.
 """
 
 import os
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, get_args
 
 import orjson
-from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
 
 from tsclab.errors import InputError
+from tsclab.results.migration import upgrade
+from tsclab.results.records import RECORDS, Log, Manifest
 
-FORMAT = 1
-OUTPUTS = ("scores.csv", "summary.csv", "report.html")
-
-Table: TypeAlias = Literal["fits", "datasets", "memory", "failures"]
-Record: TypeAlias = dict[str, Any]
+FORMAT = 2
 
 _SYNC_SECONDS = 2.0
+_checker = cache(TypeAdapter)
 
 
-def encode(records: Iterable[Record]) -> bytes:
-    """Records as the lines of a table. NaN becomes null."""
+def encode(records: Iterable[Mapping[str, Any]]) -> bytes:
+    """Records as the lines of a log. NaN becomes null."""
     options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
     return b"".join(orjson.dumps(record, default=repr, option=options) for record in records)
 
@@ -39,104 +39,99 @@ class Store:
         self.manifest_path = folder / "store" / "manifest.json"
         self.lock_path = folder / "store" / "tsclab.lock"
 
-    def path(self, table: Table) -> Path:
-        return self.folder / "store" / f"{table}.jsonl"
+    def path(self, log: Log) -> Path:
+        return self.folder / "store" / f"{log}.jsonl"
 
-    def manifest(self) -> Record | None:
+    def format(self) -> int | None:
+        """The format of the results here; None if there are none, or the manifest is damaged."""
+        manifest = self.manifest()
+        return manifest["format"] if manifest else None
+
+    def manifest(self) -> Manifest | None:
         """The study that was last run here; None if there is none, or it is damaged."""
-        manifest = _decode(self.manifest_path.read_bytes()) if self.manifest_path.exists() else None
-        if manifest is None or "format" not in manifest:
-            return None
-        if manifest["format"] > FORMAT:
-            raise InputError(
-                f"{self.folder} has results in format {manifest['format']}, and this tsclab reads "
-                f"formats up to {FORMAT}. Upgrade tsclab."
-            )
-        return manifest
+        damaged = FileNotFoundError, NotADirectoryError, orjson.JSONDecodeError, ValidationError
+        with suppress(*damaged, LookupError, TypeError):
+            manifest = orjson.loads(self.manifest_path.read_bytes())
+            if manifest["format"] > FORMAT:
+                raise InputError(
+                    f"{self.folder} has results in format {manifest['format']}, and this tsclab "
+                    f"reads formats up to {FORMAT}. Upgrade tsclab."
+                )
+            return upgrade(_checker(Manifest).validate_python(manifest))
+        return None
 
-    def holds(self, manifest: Record) -> bool:
+    def holds(self, manifest: Manifest) -> bool:
         """Whether this very study was the last to run here."""
-        return self.manifest_path.exists() and self.manifest_path.read_bytes() == _stamped(manifest)
+        return self.manifest_path.exists() and self.manifest_path.read_bytes() == encode([manifest])
 
-    def records(self, table: Table) -> Iterator[tuple[int, Record]]:
+    def records(self, log: Log) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each whole record, oldest first, after the position of its line."""
-        if not self.path(table).exists():
+        if not self.path(log).exists():
             return
-        with self.path(table).open("rb") as lines:
+        with self.path(log).open("rb") as lines:
             position = 0
             for line in lines:
-                if line.endswith(b"\n") and (record := _decode(line)) is not None:
-                    yield position, record
+                with suppress(ValidationError):
+                    if line.endswith(b"\n"):
+                        yield position, _checker(RECORDS[log]).validate_json(line)
                 position += len(line)
 
-    def records_at(self, table: Table, positions: Iterable[int]) -> Iterator[Record]:
+    def fits(self, train_scores: bool) -> Iterator[tuple[int, dict[str, Any]]]:
+        """The `records` of the fits, or only of those with scores on their training cases."""
+        return (f for f in self.records("fits") if not train_scores or "train_accuracy" in f[1])
+
+    def records_at(self, log: Log, positions: Iterable[int]) -> Iterator[dict[str, Any]]:
         """The records whose lines start at `positions`."""
-        with self.path(table).open("rb") as lines:
+        with self.path(log).open("rb") as lines:
             for position in positions:
                 lines.seek(position)
                 yield orjson.loads(lines.readline())
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Claim the folder for this process. The claim ends with the process, however that ends."""
+        """Claim the folder for this process. The claim ends with the process, however that ends,
+        except on a file system without locks, where it is the file itself."""
+        from filelock import FileLock, Timeout
+
+        store = self.lock_path.parent
         if self.folder.is_file():
             raise InputError(f"{self.folder} is a file. Name a folder for the output.")
-        foreign = [name for name in ("store", *OUTPUTS) if (self.folder / name).exists()]
-        if foreign and self.manifest() is None and not self._has_own_files():
-            raise InputError(
-                f"{self.folder} holds {', '.join(foreign)}, which tsclab did not write and would "
-                "overwrite. Choose another output folder."
-            )
-        self.lock_path.parent.mkdir(parents=True, exist_ok=True)
+        began = self.lock_path.exists() or self.path("fits").exists() or self.format()
+        if store.exists() and not began and (store.is_file() or any(store.iterdir())):
+            raise InputError(f"tsclab did not write {store}. Choose another output folder.")
+        store.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
             try:
                 stack.enter_context(FileLock(self.lock_path, blocking=False))
             except Timeout:
                 raise InputError(
-                    f"Another run is using {self.folder}. Wait for it, or choose another folder."
+                    f"Another run is using {self.folder}. Wait for it, or choose another folder. "
+                    f"If that run was killed on another machine, delete {self.lock_path}."
                 ) from None
             yield
-
-    def _has_own_files(self) -> bool:
-        """Whether a run began here, though it may have been killed before it wrote a manifest."""
-        store = self.lock_path.parent
-        is_empty = store.is_dir() and not any(store.iterdir())
-        return is_empty or self.lock_path.exists() or self.path("fits").exists()
 
 
 class Writer:
     """Starts a run in a locked store, and appends its records. Failures are forgotten."""
 
-    def __init__(self, store: Store, manifest: Record) -> None:
-        draft = store.manifest_path.with_suffix(".draft")
-        draft.write_bytes(_stamped(manifest))
-        draft.replace(store.manifest_path)
-        store.path("failures").write_bytes(b"")
+    def __init__(self, store: Store, manifest: Manifest) -> None:
         self._store = store
         self._synced = time.monotonic()
-        for table in get_args(Table):
-            _drop_partial_line(store.path(table))
+        for log in get_args(Log):
+            _drop_partial_line(store.path(log))
+        draft = store.manifest_path.with_suffix(".draft")
+        draft.write_bytes(encode([manifest]))
+        draft.replace(store.manifest_path)
+        store.path("failures").write_bytes(b"")
 
-    def append(self, table: Table, lines: bytes) -> None:
+    def append(self, log: Log, lines: bytes) -> None:
         """Hand records to the operating system at once, and to the disk within seconds."""
-        with self._store.path(table).open("ab") as file:
+        with self._store.path(log).open("ab") as file:
             file.write(lines)
-            if table == "fits" and time.monotonic() > self._synced + _SYNC_SECONDS:
+            if log == "fits" and time.monotonic() > self._synced + _SYNC_SECONDS:
                 file.flush()
                 os.fsync(file.fileno())
                 self._synced = time.monotonic()
-
-
-def _stamped(manifest: Record) -> bytes:
-    return encode([{"format": FORMAT} | manifest])
-
-
-def _decode(text: bytes) -> Record | None:
-    try:
-        record = orjson.loads(text)
-    except orjson.JSONDecodeError:
-        return None
-    return record if isinstance(record, dict) else None
 
 
 def _drop_partial_line(path: Path) -> None:

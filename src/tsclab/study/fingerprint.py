@@ -18,7 +18,7 @@ def fingerprint(value: Any) -> str:
     """A key for `value` that is the same in every process."""
     walk = _Walk()
     outline = walk.outline(value)
-    return digest(outline, {name: module_key(name) for name in walk.modules})
+    return digest(outline, module_key(*walk.modules))
 
 
 def modules_used(value: Any) -> set[str]:

@@ -46,6 +46,8 @@ def cell(value: Any) -> Any:
     """A level as one cell of a table: lists become text, and whole numbers lose their point."""
     if isinstance(value, list | tuple):
         return "+".join(str(cell(item)) for item in value)
+    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+        raise InputError(f"{value} is too large: a whole number in a study must be below 2^63.")
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return int(value)
     return value if isinstance(value, str | int | float | None) else repr(value)

@@ -9,8 +9,6 @@ from importlib.util import cache_from_source
 from inspect import isclass
 from pathlib import Path
 
-import aeon.classification
-
 from tsclab.code import dependencies
 from tsclab.errors import InputError, unknown
 
@@ -50,6 +48,8 @@ def find_class(name: str) -> type:
 
 
 def _find_in_aeon(name: str) -> type:
+    import aeon.classification
+
     families = [m.name for m in pkgutil.iter_modules(aeon.classification.__path__) if m.ispkg]
     seen = []
     for family in ["", *(f".{family}" for family in families)]:

@@ -30,7 +30,7 @@ class Setting:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class ModelGrid:
     """A named grid of unfitted estimators of one class."""
 
     name: str
@@ -59,6 +59,11 @@ class Model:
         """The shortest series that every setting can take."""
         return max(s.estimator.min_length() for s in self.settings) if self.built_in else 1
 
+    @property
+    def joins(self) -> bool:
+        """Whether workers can share its first stage."""
+        return self.built_in and self.kind.algorithm.join is not Algorithm.join
+
     def algorithm(self, shape: tuple[int, int], seed: int) -> Algorithm:
         """What fits the grid. A built-in grid must have one `random_state` throughout."""
         estimators = [setting.estimator for setting in self.settings]
@@ -75,7 +80,7 @@ def grid_of(entry: Any) -> dict[str, Any]:
     return {key: value for key, value in entry.items() if key not in ("estimator", "flatten")}
 
 
-def build_model(name: str, entry: Any) -> Model:
+def build_model(name: str, entry: Any) -> ModelGrid:
     """Make and check every setting of one entry of a study's models."""
     table = entry if isinstance(entry, dict) else {"estimator": entry}
     try:
@@ -91,9 +96,10 @@ def build_model(name: str, entry: Any) -> Model:
         raise InputError(f"models.{name}: {error}") from error.__cause__
     settings: dict[str, Setting] = {}
     for parameters, estimator in zip(grid, estimators, strict=True):
-        key = fingerprint([estimator, flatten])
+        adapter = None if _is_built_in(type(estimator)) else EstimatorAdapter
+        key = fingerprint([estimator, flatten, adapter])
         settings.setdefault(key, Setting(label(parameters) or "default", key, estimator))
-    return Model(name, tuple(settings.values()), flatten)
+    return ModelGrid(name, tuple(settings.values()), flatten)
 
 
 def _is_built_in(kind: type) -> bool:

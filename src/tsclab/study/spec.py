@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
 from tsclab.data.conform import LengthPolicy
@@ -68,6 +68,7 @@ class Study(BaseModel):
     evaluation: Evaluation = Evaluation.model_validate({})
     models: dict[str, Any] = Field(min_length=1)
     folder: Path = Field(default_factory=Path.cwd)
+    _path: Path | None = PrivateAttr(None)
 
     def __init__(self, /, **fields: Any) -> None:
         try:
@@ -101,7 +102,14 @@ class Study(BaseModel):
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"{path} is not valid TOML: {error}.") from None
         folder = path.resolve().parent / str(fields.pop("folder", ""))
-        return cls(**{"name": path.stem} | fields, folder=folder)
+        study = cls(**{"name": path.stem} | fields, folder=folder)
+        study._path = path.resolve() if path == Path(source) else None
+        return study
+
+    @property
+    def path(self) -> Path | None:
+        """The user's file that it was read from, if any."""
+        return self._path
 
 
 def _explain(error: ErrorDetails) -> str:

@@ -70,7 +70,7 @@ def recommend(analysis: Analysis) -> Evidence | None:
     """
     run = analysis.run
     is_one_file = run.datasets["source"].nunique() == 1 and not run.datasets["generated"].any()
-    if not is_one_file or not set(run.factors) <= Corruptions.model_fields.keys():
+    if not is_one_file or not set(run.factors) <= Corruptions.defaults().keys():
         return None
     metric = run.study["evaluation"]["metric"]
     metric = metric if metric in METRICS else "balanced_accuracy"
@@ -83,7 +83,7 @@ class StressTest:
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
-        defaults = {name: field.default for name, field in Corruptions.model_fields.items()}
+        defaults = Corruptions.defaults()
         recipes = {name: defaults | analysis.run.recipes[name] for name in analysis.design.index}
         self.levels = pd.DataFrame(recipes.values(), list(recipes), list(defaults))
         self.changed = self.levels[STRESSES].ne([defaults[name] for name in STRESSES])

@@ -13,7 +13,8 @@ import pandas as pd
 from tsclab.analysis.levels import among
 from tsclab.analysis.measures import SIGNED
 from tsclab.analysis.statistics.significance import ALPHA, student
-from tsclab.evaluation.metrics import measure
+from tsclab.evaluation.metrics import METRICS
+from tsclab.models.prediction import Prediction
 from tsclab.results.run import FoldPrediction, Run
 
 RESULT = ["dataset", "model"]
@@ -52,7 +53,12 @@ def _jackknife(
         return np.nan, 0, n
     block = np.random.default_rng(0).permutation(len(distinct))[group] % n
     values = [
-        measure(truth[kept], predicted[kept], None if scores is None else scores[kept])[metric]
+        METRICS[metric](
+            truth[kept],
+            Prediction(predicted[kept])
+            if scores is None
+            else Prediction(predicted[kept], scores[kept], "probabilities"),
+        )
         for kept in (block != left_out for left_out in range(n))
     ]
     return float(np.std(values) * np.sqrt(n - 1)), n - 1, len(distinct)

@@ -5,18 +5,17 @@ import json
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
-import cloudpickle
 import numpy as np
 
 from tsclab.data.dataset import Dataset
 from tsclab.data.factors import FactorDoc, canonical
 from tsclab.data.generators.base import apportion
+from tsclab.data.recipe import Recipe
 from tsclab.errors import InputError, unknown
-from tsclab.hashing import digest, seeded
+from tsclab.hashing import seeded
 
 CASE_SEEDS = ("rng", "seed", "random_state")
 """Arguments that receive the randomness of the cases: a Generator for rng, else an integer."""
@@ -26,13 +25,12 @@ PROBLEM_SEED = "problem_rng"
 
 @dataclass(frozen=True)
 class Signature:
-    """What a function's definition says. `source` changes when its module is edited."""
+    """What a function's definition says."""
 
     defaults: dict[str, Any]
     required: tuple[str, ...]
     seeds: tuple[str, ...]
     takes_any: bool
-    source: str
 
     def docs(self) -> list[FactorDoc]:
         """Each factor's name, default and description."""
@@ -41,15 +39,14 @@ class Signature:
 
 
 @dataclass(frozen=True)
-class Custom:
-    """A user's function with its arguments. It holds the path, so that it pickles anywhere."""
+class CustomRecipe(Recipe):
+    """A user's function with its arguments. Its `name` is the path, so it pickles anywhere."""
 
-    path: str
     signature: Signature
     arguments: dict[str, Any]
 
     @classmethod
-    def build(cls, path: str, factors: Mapping[str, object]) -> Self:
+    def build(cls, path: str, seed: int, replicate: int, factors: Mapping[str, object]) -> Self:
         """Check `factors` against the function's signature, without calling it."""
         signature = signature_of(path)
         names = [*signature.required, *signature.defaults]
@@ -64,22 +61,42 @@ class Custom:
         for name in signature.required:
             if name not in factors:
                 raise InputError(f"The generator {path!r} needs a value for {name}.")
-        return cls(path, signature, dict(factors))
+        return cls(path, seed, replicate, signature, dict(factors))
 
     @property
     def changed(self) -> dict[str, Any]:
-        """The factors that are not at their default."""
         defaults = self.signature.defaults
         given = {name: canonical(value) for name, value in sorted(self.arguments.items())}
         return {k: v for k, v in given.items() if k not in defaults or v != defaults[k]}
 
     @property
-    def values(self) -> dict[str, Any]:
-        """Every factor, ready for JSON."""
+    def factors(self) -> dict[str, Any]:
         return self.signature.defaults | self.changed
 
-    def draw(self, problem: object, rng: np.random.Generator) -> Dataset:
-        """Call the function once. Calls with the same `problem` share their `problem_rng`."""
+    @property
+    def modules(self) -> tuple[str, ...]:
+        return __name__, self.name.partition(":")[0]
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        return self._sizes[0]
+
+    @property
+    def class_counts(self) -> tuple[int, ...]:
+        return self._sizes[1]
+
+    @cached_property
+    def _sizes(self) -> tuple[tuple[int, int, int], tuple[int, ...]]:
+        data = self.draw()
+        return data.shape, tuple(data.class_counts.values())
+
+    def facts(self, corruptions: object) -> dict[str, float]:
+        return {}
+
+    def draw(self) -> Dataset:
+        return self._call(self.stream("cases"))
+
+    def _call(self, rng: np.random.Generator) -> Dataset:
         from tsclab.data.files.arrays import from_arrays  # imports pandas, so not at the top
 
         number = int(rng.integers(2**31))
@@ -87,48 +104,47 @@ class Custom:
             "rng": rng,
             "seed": number,
             "random_state": number,
-            PROBLEM_SEED: seeded(problem),
+            PROBLEM_SEED: seeded(self.problem),
         }
         seeds = {name: offered[name] for name in self.signature.seeds}
         try:
-            result = _resolve(self.path)(**self.arguments, **seeds)
+            result = _resolve(self.name)(**self.arguments, **seeds)
         except Exception as error:
             raise InputError(
-                f"The generator {self.path!r} failed on {self.arguments}: {error!r}"
+                f"The generator {self.name!r} failed on {self.arguments}: {error!r}"
             ) from error
         if not isinstance(result, tuple | list) or len(result) != 2:
             raise InputError(
-                f"The generator {self.path!r} returned {type(result).__name__}, not a pair (X, y)."
+                f"The generator {self.name!r} returned {type(result).__name__}, not a pair (X, y)."
             )
         try:
-            return from_arrays(result[0], result[1], name=self.path)
+            return from_arrays(result[0], result[1], name=self.name)
         except InputError as error:
-            raise InputError(f"The generator {self.path!r} gave unusable data. {error}") from error
+            raise InputError(f"The generator {self.name!r} gave unusable data. {error}") from error
 
-    def draw_fresh(
-        self, cases: int, original: Dataset, problem: object, rng: np.random.Generator
-    ) -> Dataset:
-        """Call the function until it has given `cases` new cases, and keep their class ratios."""
+    def fresh_cases(self, n_cases: int) -> Dataset:
+        """Call the function until it has given enough new cases, and keep their class ratios."""
+        original, rng = self.draw(), self.stream("validation")
         draws: list[Dataset] = []
-        while sum(len(draw.y) for draw in draws) < cases:
-            draws.append(self.draw(problem, rng))
+        while sum(len(draw.y) for draw in draws) < n_cases:
+            draws.append(self._call(rng))
         series = [case for draw in draws for case in draw.X]
         seen = {case.tobytes() for case in original.X}
         # Noise-free data repeats itself anyway. Series that all differ must not all come back.
         if len(seen) == len(original.y) and all(case.tobytes() in seen for case in series):
             raise InputError(
-                f"The generator {self.path!r} returns the same series whatever its "
+                f"The generator {self.name!r} returns the same series whatever its "
                 f"{self.signature.seeds[0]}, so validation cases would repeat the test cases. "
                 "Draw all randomness from that argument."
             )
         y = np.concatenate([draw.y for draw in draws])
         members = [np.flatnonzero(y == label) for label in np.unique(original.y)]
-        counts = apportion(cases, [len(rows) for rows in members])
+        counts = apportion(n_cases, [len(rows) for rows in members])
         kept = zip(members, counts, strict=True)
         rows = np.concatenate([rng.permutation(rows)[: max(count, 1)] for rows, count in kept])
         X = [series[row] for row in rows]
         same_length = len({case.shape for case in X}) == 1
-        return Dataset(np.stack(X) if same_length else X, y[rows], name=self.path)
+        return Dataset(np.stack(X) if same_length else X, y[rows], name=self.name)
 
 
 def signature_of(path: str) -> Signature:
@@ -158,13 +174,11 @@ def _read(path: str, function: Callable[..., Any]) -> Signature:
         )
     seeds += tuple(p.name for p in named if p.name == PROBLEM_SEED)
     factors = [p for p in named if p.name not in seeds]
-    file = Path(getattr(inspect.getmodule(function), "__file__", None) or "")
     return Signature(
         defaults={p.name: canonical(p.default) for p in factors if _is_plain(p.default)},
         required=tuple(p.name for p in factors if p.default is p.empty),
         seeds=seeds,
         takes_any=any(p.kind is p.VAR_KEYWORD for p in everything),
-        source=digest((file.read_bytes() if file.is_file() else cloudpickle.dumps(function)).hex()),
     )
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from tsclab.report.files import replace_files, safe_names
+from tsclab.report.files import safe_names
 from tsclab.report.text import column_text
+from tsclab.results.outputs import EXPORT, replace_files
 
 LONGEST_ON_A_PAGE = 40
 LIGATURE = re.compile(r"([-,])(?=\1)")
@@ -34,7 +35,7 @@ def write_latex(tables: Mapping[str, pd.DataFrame], factors: list[str], folder: 
     """Write ``NAME.tex`` for each table, with its numbers as the report shows them."""
     files = zip(safe_names(tables), tables.values(), strict=True)
     replace_files(
-        folder / ".export-files",
+        folder / EXPORT,
         ((f"{name}.tex", _tabular(table, factors)) for name, table in files),
     )
 

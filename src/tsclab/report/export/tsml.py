@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
-from tsclab.report.files import replace_files, safe_names
+from tsclab.report.files import safe_names
+from tsclab.results.outputs import EXPORT, replace_files
 from tsclab.results.run import FoldPrediction, Run
 
 UNKNOWN = -1
@@ -19,7 +20,7 @@ def write_tsml(run: Run, folder: Path) -> None:
     Names become safe for a path and a CSV line. The comment on the first line keeps them as
     written, with the label that each class number stands for.
     """
-    replace_files(folder / ".export-files", _files(run))
+    replace_files(folder / EXPORT, _files(run))
 
 
 def _files(run: Run) -> Iterator[tuple[str, str]]:

@@ -11,6 +11,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from tsclab.errors import InputError
 from tsclab.report.files import safe_names
+from tsclab.results.outputs import EXPORT, replace_files
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_NAME = 2**20 - 1, 2**14, 31
 
@@ -36,7 +37,7 @@ def write_workbook(tables: list[tuple[str, pd.DataFrame]], path: Path) -> None:
                 sheet.set_column(column, column, min(max(10, *map(len, map(str, texts))) + 2, 50))
                 for row, value in enumerate(values.to_numpy(object, na_value=None), start=1):
                     _write_cell(sheet, row, column, value)
-    path.write_bytes(buffer.getvalue())
+    replace_files(path.parent / EXPORT, [(path.name, buffer.getvalue())])
 
 
 def _write_cell(sheet: Worksheet, row: int, column: int, value: object) -> None:

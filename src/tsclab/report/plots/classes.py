@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from tsclab.data.recipe import Recipe, clean_examples
+from tsclab.data.recipe import BuiltInRecipe
 from tsclab.report.plots.canvas import INK, WIDTH, heat, legend, panels, sheet, thinned
 from tsclab.report.text import short
 
@@ -17,9 +17,9 @@ NOISY: dict[str, Any] = {"color": "#7fa9d1", "linewidth": 0.5}
 CLEAN: dict[str, Any] = {"color": INK, "linewidth": 0.9}
 
 
-def gallery(recipes: list[Recipe]) -> Figure:
+def gallery(recipes: list[BuiltInRecipe]) -> Figure:
     """A noise-free series of each class, in rows of one generator each."""
-    examples = [clean_examples(recipe) for recipe in recipes]
+    examples = [recipe.clean_examples() for recipe in recipes]
     most = min(MOST_EXAMPLES, max(len(labels) for _, labels in examples))
     columns = most if most < 5 else 3
     rows = [math.ceil(min(most, len(labels)) / columns) for _, labels in examples]
@@ -30,13 +30,13 @@ def gallery(recipes: list[Recipe]) -> Figure:
             axes = figure.add_subplot(grid[sum(rows[:i]) * columns + j], xlabel="Time")
             axes.plot(series[j, 0, :MOST_POINTS], **CLEAN)
             axes.set_title(short(label))
-            axes.set_ylabel("" if j % columns else recipe.generator)
+            axes.set_ylabel("" if j % columns else recipe.name)
     return figure
 
 
-def noisy_example(recipe: Recipe) -> Figure:
+def noisy_example(recipe: BuiltInRecipe) -> Figure:
     """One drawn series of the first two classes, beside a noise-free one."""
-    clean, labels = clean_examples(recipe)
+    clean, labels = recipe.clean_examples()
     data = recipe.draw()
     figure, grid = panels(2, 2, 1.7, xlabel="Time")
     for axes, label, series in zip(grid, labels, clean, strict=False):

@@ -7,7 +7,9 @@ from functools import partial
 import pandas as pd
 
 from tsclab.analysis.overview import Analysis
-from tsclab.data.recipe import GENERATORS, Recipe
+from tsclab.data.generators.catalog import GENERATORS
+from tsclab.data.recipe import BuiltInRecipe
+from tsclab.data.simulation import build_recipe
 from tsclab.report.exhibits import Chart, Exhibit, Table
 from tsclab.report.plots import classes
 
@@ -21,13 +23,12 @@ def data(analysis: Analysis) -> Iterator[Exhibit]:
     by_source = built_in.groupby("source", sort=False)
     richest = built_in[built_in["n_classes"] == by_source["n_classes"].transform("max")]
     names = richest.groupby("source", sort=False)["dataset"].agg(_middle)
-    recipes = [
-        Recipe.build(source, run.recipes[d], run.study["seed"]) for source, d in names.items()
-    ]
+    built = (build_recipe(source, run.recipes[d], run.study["seed"]) for source, d in names.items())
+    recipes = [recipe for recipe, _ in built if isinstance(recipe, BuiltInRecipe)]
     if recipes:
         caption = f"Without noise; the first channel, and up to {classes.MOST_EXAMPLES} classes."
         yield Chart("gallery", "A series of each class", caption, partial(classes.gallery, recipes))
-        if math.prod(recipes[0].shape or ()) <= MOST_VALUES:
+        if math.prod(recipes[0].shape) <= MOST_VALUES:
             caption = f"From {names.iloc[0]}, before any corruption."
             draw = partial(classes.noisy_example, recipes[0])
             yield Chart("noisy_example", "What the models see", caption, draw)

@@ -1,0 +1,80 @@
+"""What a corruption declares, and what it may do."""
+
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from tsclab.data.factors import Factors
+from tsclab.hashing import seeded
+
+
+class Observation(NamedTuple):
+    """What is seen of a generated test case, in the terms from which the ceiling is derived."""
+
+    length: int
+    added_noise: float = 0
+    missing: float = 0
+    missing_block: int = 1
+    known: bool = True
+
+
+class Corruption(Factors):
+    """A subclass's fields are its factors. The one called `name` is its level, and does nothing
+    at its default.
+
+    Attributes
+    ----------
+    side : {"series", "training"}
+        A corruption of the series overrides `corrupt`, and follows ``noise_on``. One of training
+        overrides `relabel` or `keep`, and never touches a test case.
+    title : str
+        What the report calls its level.
+    stress_levels, brief_stress_levels : tuple
+        The levels that `compare` tries, and those that it tries on large data.
+    test_stress_levels : tuple
+        The levels that `compare` tries on the test cases alone.
+    """
+
+    name: ClassVar[str]
+    side: ClassVar[Literal["series", "training"]]
+    title: ClassVar[str]
+    stress_levels: ClassVar[tuple[float, ...]] = ()
+    brief_stress_levels: ClassVar[tuple[float, ...]] = ()
+    test_stress_levels: ClassVar[tuple[float, ...]] = ()
+
+    def stream(self, seed: int) -> np.random.Generator:
+        """Its own random numbers. All levels share them, so a higher one adds to a lower one."""
+        return seeded(self.name, seed)
+
+    def corrupt(self, values: np.ndarray, sd: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """New values for some cases, shaped (..., channels, time). `sd` is (channels, 1)."""
+        return values
+
+    def length_after(self, length: int) -> int:
+        """The number of time points that `corrupt` leaves."""
+        return length
+
+    def relabel(self, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The labels that a model learns from."""
+        return y
+
+    def keep(self, rows: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Which of a fold's training `rows` are used, given the true labels of all cases."""
+        return rows
+
+    @property
+    def share_kept(self) -> float:
+        """Roughly the share of the rows that `keep` keeps."""
+        return 1
+
+    def observe(self, seen: Observation) -> Observation:
+        """Its effect on the ceiling. For the series that is unknown, unless a subclass says."""
+        return seen._replace(known=False) if self.side == "series" else seen
+
+
+def rank_in_class(codes: np.ndarray, priority: np.ndarray) -> np.ndarray:
+    """Each case's place, from 0, when its class is sorted by `priority`."""
+    order = np.lexsort((priority, codes))
+    ranks = np.empty(len(codes), dtype=int)
+    ranks[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    return ranks

@@ -1,0 +1,128 @@
+"""Cut the work that a store still lacks into tasks."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tsclab.engine.costs import MOST_SHARED_BYTES, forecast, series_bytes
+from tsclab.engine.plan import Plan, skip_reason
+from tsclab.engine.work import Describe, Fit, MeasureMemory, Task, facts_key
+from tsclab.results.records import metrics_key
+from tsclab.results.run import Run
+from tsclab.results.scoring import memory_targets
+from tsclab.results.store import Store
+from tsclab.study.dataset_spec import DatasetSpec
+from tsclab.study.models import ModelGrid, Setting
+
+_LEAST_TASK_SECONDS = 1.0
+_TASKS_TO_BALANCE = 4
+"""With this many training sets for each worker, none needs to be divided to keep all busy."""
+
+
+class Backlog:
+    """What a plan needs that a store does not hold."""
+
+    def __init__(self, plan: Plan, store: Store) -> None:
+        self._plan, self._evaluation = plan, plan.study.evaluation
+        self._described = {
+            record["data_key"]
+            for _, record in store.records("datasets")
+            if record.get("facts_key") == facts_key()
+        }
+        self._measured = {(r["data_key"], r["setting_key"]) for _, r in store.records("memory")}
+        self._finished: dict[tuple[str, str, bool], int] = defaultdict(int)  # a bit per fold
+        train_scores = self._evaluation.train_scores
+        for _, fit in store.fits(train_scores):
+            # Other metrics are computed afresh from the stored predictions, but not those.
+            if not train_scores or fit.get("metrics_key") == metrics_key():
+                for validated in {False, "validation_accuracy" in fit}:
+                    key = fit["data_key"], fit["setting_key"], validated
+                    self._finished[key] |= 1 << fit["fold"]
+
+    def started_settings(self) -> set[str]:
+        """The keys of the settings that have a result on some dataset of the plan."""
+        datasets = {dataset.key for dataset in self._plan.datasets}
+        return {setting for dataset, setting, _ in self._finished if dataset in datasets}
+
+    def tasks(self, n_workers: int = 1) -> Iterator[Task]:
+        """A training set at a time, its longest tasks first.
+
+        Training sets come in random order, which no result depends on. An unfinished run then
+        covers the whole design, and a model is not given up for failing in one corner of it.
+        """
+        by_training: dict[str, list[DatasetSpec]] = defaultdict(list)
+        for dataset in self._plan.datasets:
+            by_training[dataset.training_key].append(dataset)
+        n_idle = n_workers - 1 if len(by_training) < _TASKS_TO_BALANCE * n_workers else 0
+        yield from self._foreseeable_measurements()
+        for datasets in random.sample(list(by_training.values()), len(by_training)):
+            yield from (Describe(d) for d in datasets if d.key not in self._described)
+            fits = [fit for model in self._plan.models for fit in self._missing(datasets, model)]
+            tasks = [task for fit in fits for task in self._cut(fit, n_idle)]
+            yield from sorted(tasks, key=lambda task: -task.seconds)
+
+    def measurements(self, run: Run) -> list[MeasureMemory]:
+        """A measurement of memory for each model that has results and lacks one."""
+        datasets = {dataset.name: dataset for dataset in self._plan.datasets}
+        models = {model.name: model for model in self._plan.models}
+        done = {*run.memory["model"], *run.failures.loc[run.failures["fold"].isna(), "model"]}
+        tasks = []
+        for target in memory_targets(run.scores, run.datasets).itertuples():
+            if self._evaluation.measure_memory and target.model not in done:
+                model = models[target.model]
+                setting = tuple(s for s in model.settings if s.label == target.setting)[:1]
+                tasks.append(
+                    MeasureMemory(datasets[target.dataset], replace(model, settings=setting))
+                )
+        return tasks
+
+    def _foreseeable_measurements(self) -> Iterator[MeasureMemory]:
+        """With one dataset and one setting there is nothing to wait for."""
+        dataset, *others = self._plan.datasets
+        for model in self._plan.models if self._evaluation.measure_memory and not others else ():
+            wanted = model.built_in and len(model.settings) == 1 and not skip_reason(model, dataset)
+            if wanted and (dataset.key, model.settings[0].key) not in self._measured:
+                yield MeasureMemory(dataset, model)
+
+    def _missing(self, datasets: list[DatasetSpec], model: ModelGrid) -> Iterator[Fit]:
+        """A task for each set of settings and test views that lack the same folds."""
+        first = datasets[0]
+        if skip_reason(model, first):
+            return
+        chooses = self._evaluation.selection == "validation"
+        needed = chooses and len(model.settings) > 1
+        # Fresh validation cases cost only a prediction, and let the grid grow later for free.
+        validate = needed or (chooses and first.source.generated)
+        together: dict[tuple[tuple[int, ...], object], list[Setting]] = defaultdict(list)
+        for setting in model.settings:
+            finished = tuple(self._finished.get((d.key, setting.key, needed), 0) for d in datasets)
+            sharing = setting.estimator.random_state if model.built_in else setting.key
+            together[finished, sharing].append(setting)
+        most_views = max(MOST_SHARED_BYTES // series_bytes(first), 1)
+        for (finished, _), settings in together.items():
+            part = model if len(together) == 1 else replace(model, settings=tuple(settings))
+            for done in dict.fromkeys(finished):
+                views = tuple(d for d, bits in zip(datasets, finished, strict=True) if bits == done)
+                folds = tuple(f for f in range(first.folding.n_folds) if not done >> f & 1)
+                for start in range(0, len(views) if folds else 0, most_views):
+                    yield Fit(views[start : start + most_views], part, folds, validate, 0.0)
+
+    def _cut(self, fit: Fit, n_idle: int) -> list[Fit]:
+        """Divide the folds. Each task repeats the first stage, unless workers can share that."""
+        cost = forecast(fit.model, fit.dataset, self._evaluation.repeats)
+        n_views = sum(dataset.corruptions.test_only for dataset in fit.datasets)
+        per_view = cost.view_seconds / fit.dataset.folding.n_folds
+        rest = (cost.fit_seconds * fit.n_rounds + n_views * per_view) * len(fit.folds)
+        is_slow = cost.prepare_seconds > _LEAST_TASK_SECONDS
+        if n_idle and is_slow and fit.model.joins and cost.prepared_bytes < MOST_SHARED_BYTES:
+            wanted = math.ceil(cost.prepare_seconds / _LEAST_TASK_SECONDS)
+            n_parts = min(wanted, _TASKS_TO_BALANCE * (n_idle + 1), fit.dataset.shape[0] // 4)
+            return [replace(fit, seconds=cost.prepare_seconds + rest, n_parts=n_parts)]
+        n_tasks = len(fit.folds)
+        if fit.model.built_in:
+            least = max((20, 2)[n_idle > 0] * cost.prepare_seconds, _LEAST_TASK_SECONDS)
+            n_tasks = max(math.floor(rest / least), 1)
+        tasks = replace(fit, seconds=rest).by_folds(n_tasks)
+        return [replace(task, seconds=task.seconds + cost.prepare_seconds) for task in tasks]

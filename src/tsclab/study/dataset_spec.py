@@ -1,0 +1,71 @@
+"""One dataset of a study, described without its series."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tsclab.data.corruptions import Corruptions
+from tsclab.data.source import Source
+from tsclab.evaluation.metrics import METRICS
+from tsclab.evaluation.splits import Split
+
+
+class Folding(NamedTuple):
+    """How a source is cut into folds. The `splits` of generated cases are left to the workers.
+
+    `n_tested` counts distinct cases, and `chance` is the largest class's share of them. A fold's
+    series are brought to a length between `shortest` and `longest`.
+    """
+
+    splits: list[Split] | None
+    n_folds: int
+    n_tested: int
+    chance: float
+    shortest: int
+    longest: int
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class DatasetSpec:
+    """A source under some corruptions, in one replicate.
+
+    Attributes
+    ----------
+    key : str
+        Changes with anything about the data that could change a result.
+    training_key : str
+        The same for a fit. Datasets that share it differ in their test cases alone.
+    written : dict
+        The factors that the study gave.
+    seed : int
+        The study's, plus the replicate.
+    metric : str
+        What chooses the settings and, if it is balanced, the decision rule.
+    """
+
+    name: str
+    key: str
+    training_key: str
+    source: Source
+    corruptions: Corruptions
+    written: dict[str, Any]
+    replicate: int
+    seed: int
+    folding: Folding
+    metric: str
+
+    @property
+    def balanced(self) -> bool:
+        """Whether models are to treat every class as equally frequent."""
+        return METRICS[self.metric].balanced
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """Cases, channels and time points, after the corruptions."""
+        n_cases, n_channels, length = self.source.shape
+        return n_cases, n_channels, self.corruptions.length_after(length)
+
+    def factor(self, name: str) -> Any:
+        """The factor's value, written or by default; None if this source has no such factor."""
+        if name in self.written:
+            return self.written[name]
+        return (Corruptions.defaults() | self.source.factors).get(name)
