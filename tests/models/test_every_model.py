@@ -8,6 +8,7 @@ from aeon.testing.estimator_checking import parametrize_with_checks
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import tsclab
+from tsclab.data.conform import conform
 from tsclab.models.algorithm import Algorithm
 from tsclab.models.catalog import BUILT_IN
 from tsclab.models.clock import Clock
@@ -31,6 +32,8 @@ GRIDS = {
         "n_estimators": 20,
     },
     "tsf": {"n_estimators": [20, 7]},
+    "quant": {"n_estimators": [20, 7], "interval_depth": [6, 3]},
+    "dtw": {"window": [0.1, 1.0]},
     "cnn": {"n_epochs": [300, 40]},
 }
 LEARNERS = [name for name in GRIDS if not name.startswith("naive")]
@@ -72,14 +75,19 @@ def test_shared_equals_unshared(name, channels):
         alone = setting.estimator.set_params(random_state=5).fit(X[train], y[train])
         scores = alone.predict_proba(X[test])
         np.testing.assert_array_equal(prediction.labels, alone.predict(X[test]))
-        np.testing.assert_allclose(prediction.scores, scores, rtol=1e-6, atol=1e-7)
+        if prediction.kind != "labels":
+            np.testing.assert_allclose(prediction.scores, scores, rtol=1e-6, atol=1e-7)
 
 
 @parametrize_with_checks([getattr(tsclab.models, name) for name in tsclab.models.__all__])
 def test_aeons_estimator_checks(check):
     if check.func.__name__ == "check_classifier_against_expected_results":
         kind = check.keywords["estimator_class"]
-        seeded_otherwise = kind.__name__ in {"Catch22Classifier", "TSFreshClassifier"}
+        seeded_otherwise = kind.__name__ in {
+            "Catch22Classifier",
+            "QUANTClassifier",
+            "TSFreshClassifier",
+        }
         if seeded_otherwise or issubclass(kind, RidgeEstimator):
             pytest.skip("aeon looks up its own class's stored output by name: see docs/models.md")
     check()
@@ -104,6 +112,19 @@ def test_neither_dtype_nor_threads_change_a_prediction(name):
         fitted.n_jobs = n_jobs
         fitted.fit(whole.astype(dtype), y)
         np.testing.assert_allclose(fitted.predict_proba(whole.astype(dtype)), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", [name for name in LEARNERS if name != "dtw"])
+def test_unequal_lengths_are_padded_or_cut_as_in_a_study(name):
+    X, y = waves(length=40, cases=12)
+    train, test = [x[:, : 20 + i] for i, x in enumerate(X)], [X[0, :, :9], X[5], X[11, :, :31]]
+    expected = estimator(name).fit(conform(train, 31, "pad"), y)
+    np.testing.assert_array_equal(
+        estimator(name).fit(train, y).predict_proba(test),
+        expected.predict_proba(conform(test, 31, "pad")),
+    )
+    with pytest.raises(ValueError, match="all had 31 points, and these have 40"):
+        expected.predict(X)
 
 
 @pytest.mark.parametrize("length", [1, 2, 3, 8])

@@ -20,12 +20,21 @@ def conform(X: Series, length: int, policy: LengthPolicy) -> np.ndarray:
     resize = _pad if policy == "pad" else _stretch
     conformed = np.empty((len(X), len(X[0]), length))
     for case, channels in zip(conformed, X, strict=True):
-        case[:] = [resize(_fill_gaps(values), length) for values in channels]
+        case[:] = [resize(_interpolate(values), length) for values in channels]
     return conformed
 
 
-def _fill_gaps(values: np.ndarray) -> np.ndarray:
+def fill_gaps(X: Series) -> Series:
+    """Series with no gaps, each as long as it was."""
+    if isinstance(X, np.ndarray):
+        return conform(X, X.shape[2], "pad")
+    return [conform(case[None], case.shape[1], "pad")[0] for case in X]
+
+
+def _interpolate(values: np.ndarray) -> np.ndarray:
     known = np.flatnonzero(~np.isnan(values))
+    if len(known) == len(values):
+        return values
     if len(known) == 0:
         return np.zeros(len(values))
     return np.interp(np.arange(len(values)), known, values[known])

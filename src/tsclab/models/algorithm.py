@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -28,6 +28,9 @@ class Algorithm(ABC, Generic[Prepared, Fitted]):
     seed : int
     n_threads : int
     """
+
+    takes_unequal_lengths: ClassVar[bool] = False
+    """Whether `prepare` takes series as long as they are: a list, if their lengths differ."""
 
     def __init__(
         self, settings: Sequence[Any], shape: tuple[int, int], seed: int, n_threads: int = 1

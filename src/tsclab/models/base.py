@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 from aeon.classification import BaseClassifier
@@ -10,14 +10,12 @@ from joblib import effective_n_jobs
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
-from tsclab.data.conform import conform
+from tsclab.data.conform import conform, fill_gaps
 from tsclab.data.dataset import Series
 from tsclab.errors import InputError
 from tsclab.models.algorithm import Algorithm
 from tsclab.models.clock import Clock
-
-UNEQUAL_LENGTHS = {"capability:unequal_length": True, "X_inner_type": ["np-list", "numpy3D"]}
-"""The tags of an estimator that brings series to its longest training series, as a study does."""
+from tsclab.models.prediction import Prediction
 
 
 class Cost(NamedTuple):
@@ -36,12 +34,15 @@ class StagedClassifier(BaseClassifier):
     """Base of the built-in classifiers.
 
     A subclass names its `algorithm`, and its constructor stores its parameters, among them
-    `random_state` and `n_jobs`.
+    `random_state` and `n_jobs`. Series of unequal lengths come as a list. Unless the algorithm
+    takes them as they are, each is continued with its mean, or cut, to the longest in training.
     """
 
     _tags: ClassVar[dict[str, Any]] = {
         "capability:multivariate": True,
         "capability:multithreading": True,
+        "capability:unequal_length": True,
+        "X_inner_type": ["numpy3D", "np-list"],
     }
 
     algorithm: ClassVar[type[Algorithm]]
@@ -66,7 +67,7 @@ class StagedClassifier(BaseClassifier):
 
     def _fit(self, X: Series, y: np.ndarray) -> Self:
         self.check_parameters()
-        n_cases, n_channels, n_timepoints = len(X), len(X[0]), max(case.shape[1] for case in X)
+        n_cases, n_channels, n_timepoints = len(X), len(X[0]), max(x.shape[1] for x in X)
         if n_timepoints < self.min_length():
             raise InputError(
                 f"{type(self).__name__} needs series of at least {self.min_length()} points, "
@@ -81,19 +82,34 @@ class StagedClassifier(BaseClassifier):
         self._fitted = self._algorithm.fit(self._prepare(X), np.arange(n_cases), codes, clock)
         return self
 
-    def _predict(self, X: np.ndarray) -> np.ndarray:
-        return self.classes_[self._scores(X).argmax(axis=1)]
+    def _predict(self, X: Series) -> np.ndarray:
+        return self.classes_[self._prediction(X).labels]
 
-    def _predict_proba(self, X: np.ndarray) -> np.ndarray:
+    def _predict_proba(self, X: Series) -> np.ndarray:
         return self._scores(X)
 
-    def _scores(self, X: np.ndarray) -> np.ndarray:
+    def _scores(self, X: Series) -> np.ndarray:
+        """A model that has none scores 1 for the class that it predicts, and 0 for the others."""
+        prediction = self._prediction(X)
+        if prediction.scores is None:
+            return np.eye(self.n_classes_)[prediction.labels]
+        return prediction.scores
+
+    def _prediction(self, X: Series) -> Prediction:
         rows = np.arange(len(X))
-        (prediction,) = self._algorithm.predict(self._fitted, self._prepare(X), rows, Clock(1))
-        return np.asarray(prediction.scores)
+        return self._algorithm.predict(self._fitted, self._prepare(X), rows, Clock(1))[0]
 
     def _prepare(self, X: Series) -> Any:
-        return self._algorithm.prepare(conform(X, self._algorithm.n_timepoints, "pad"), Clock(1))
+        algorithm, length = self._algorithm, self.metadata_["n_timepoints"]
+        if algorithm.takes_unequal_lengths:
+            return algorithm.prepare(cast(Any, fill_gaps(X)), Clock(1))
+        # One length in training and another here is more often a mistake than a short recording.
+        if isinstance(X, np.ndarray) and length not in (None, X.shape[2]):
+            raise InputError(
+                f"The training series all had {length} points, and these have {X.shape[2]}. To "
+                "have them padded or cut, give them as a list of (n_channels, length) arrays."
+            )
+        return algorithm.prepare(conform(X, algorithm.n_timepoints, "pad"), Clock(1))
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):

@@ -23,5 +23,7 @@ BUILT_IN = {
     "catch22": Entry("features.catch22", "Catch22Classifier"),
     "tsfresh": Entry("features.tsfresh", "TSFreshClassifier"),
     "tsf": Entry("intervals.tsf", "TimeSeriesForestClassifier"),
+    "quant": Entry("intervals.quant", "QUANTClassifier"),
+    "dtw": Entry("distances.dtw", "DTWClassifier"),
     "cnn": Entry("networks.cnn", "CNNClassifier"),
 }

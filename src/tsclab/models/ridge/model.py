@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from tsclab.models.algorithm import Algorithm, Prepared
-from tsclab.models.base import UNEQUAL_LENGTHS, StagedClassifier
+from tsclab.models.base import StagedClassifier
 from tsclab.models.clock import Clock
 from tsclab.models.prediction import Prediction
 from tsclab.models.ridge.classifier import PENALTIES, Ridge, fit_ridge
@@ -73,7 +73,6 @@ class RidgeAlgorithm(Algorithm[Prepared, list[RidgeModel]], Generic[Prepared, Tr
 class RidgeEstimator(StagedClassifier):
     """Base of the classifiers whose `algorithm` is a `RidgeAlgorithm`."""
 
-    _tags: ClassVar[dict[str, Any]] = UNEQUAL_LENGTHS
     _algorithm: RidgeAlgorithm
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:

@@ -84,7 +84,7 @@ def _grow(
         node = pending.pop()
         if node.parent >= 0:
             nodes[node.parent].link = at - node.parent
-        if _count_classes(sample, node) == 1:
+        if count_classes(sample, node) == 1:
             at = write_leaf(nodes, at, sample.counts)
             continue
         score, feature, threshold, n_constant, state = _best_split(
@@ -94,7 +94,7 @@ def _grow(
         if score == NO_CUT:
             at = write_leaf(nodes, at, sample.counts)
             continue
-        middle = _partition(sample, node, feature, threshold)
+        middle = partition(sample, node, feature, threshold)
         if entropy is not None and score < 0:
             deal_columns(entropy, sample.cases, node, middle)
         pending.append(Node(middle, node.end, node.depth + 1, n_constant, at))
@@ -105,7 +105,7 @@ def _grow(
 
 
 @inlined
-def _count_classes(sample: Sample, node: Node) -> int:
+def count_classes(sample: Sample, node: Node) -> int:
     """Weigh each class in the node, and return how many are present."""
     _, y, weights, cases, counts = sample
     counts[:] = 0
@@ -137,7 +137,7 @@ def _best_split(
     n_skipped, n_found, tried_from = 0, 0, len(features)
     while tried_from > node.n_constant + n_found and (n_tried > 0 or tried_from == len(features)):
         n_tried -= 1
-        state = _xorshift(state)
+        state = xorshift(state)
         pick = n_skipped + np.uint32(state & SEED_LIMIT) % np.uint32(
             tried_from - n_found - n_skipped
         )
@@ -172,7 +172,7 @@ def _keep_constants(features: np.ndarray, constants: np.ndarray, n_known: int, n
 
 
 @inlined
-def _partition(sample: Sample, node: Node, feature: int, threshold: float) -> int:
+def partition(sample: Sample, node: Node, feature: int, threshold: float) -> int:
     """Move the cases that go left to the front of the node's run, and return where they end."""
     middle = node.start
     for i in range(node.start, node.end):
@@ -188,7 +188,7 @@ def _swap(items: np.ndarray, i: int, j: int) -> None:
 
 
 @inlined
-def _xorshift(state: int) -> int:
+def xorshift(state: int) -> int:
     """The next state of Marsaglia's 32-bit generator."""
     state ^= (state << 13) & 0xFFFFFFFF
     state ^= state >> 17
