@@ -12,8 +12,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tsclab.data.dataset import Dataset
-from tsclab.data.files import BUNDLED, from_arrays, load, options, overview, save
-from tsclab.data.files.loading import _bundled_file
+from tsclab.data.files import BUNDLED, from_arrays, limits, load, overview, save
+from tsclab.data.files.sources import bundled_file
 from tsclab.errors import InputError
 
 NAN = np.nan
@@ -78,7 +78,7 @@ def test_ucr_rows_may_differ_in_length(write, separator):
     ("name", "suffix"), [("BasicMotions", ".arff"), ("GunPoint", ".arff"), ("GunPoint", ".tsv")]
 )
 def test_arff_and_ucr_files_equal_the_same_data_as_ts(name, suffix):
-    path = _bundled_file(name, "TRAIN")
+    path = bundled_file(name, "TRAIN")
     found, expected = load(path.with_suffix(suffix)), load(path)
     np.testing.assert_allclose(found.X, expected.X, atol=1e-6)
     assert_array_equal(found.y, expected.y)
@@ -97,7 +97,7 @@ def test_bundled_data_equals_what_aeon_reads(name):
 
     data = load(name.lower())
     for part, rows in [("TRAIN", ~data.is_test), ("TEST", data.is_test)]:
-        X, y = load_from_ts_file(str(_bundled_file(name, part)))
+        X, y = load_from_ts_file(str(bundled_file(name, part)))
         assert_array_equal(data.y[rows], y)
         assert_array_equal(np.hstack([data.X[i] for i in np.flatnonzero(rows)]), np.hstack(X))
 
@@ -181,7 +181,7 @@ def test_a_workbook_is_read_from_the_sheet_with_labels(tmp_path):
     assert_same(load(path), Dataset(np.array([[[0.1, 2]], [[3, 1 / 3]]]), np.array(["1", "2"])))
     book.copy_worksheet(book["one"])["B4"] = 9
     book.save(path)
-    with pytest.raises(InputError, match="--sheet"):
+    with pytest.raises(InputError, match='sheet="one"'):
         load(path)
     assert load(path, sheet="one Copy").X[0, 0, 0] == 9
 
@@ -190,9 +190,9 @@ def test_files_past_the_limits_are_refused_before_they_are_parsed(tmp_path, monk
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD100000"] = 1
     book.save(tmp_path / "corner.xlsx")
-    with pytest.raises(InputError, match="1,638,400,000 values"):
+    with pytest.raises(InputError, match="1,638,400,000 cells"):
         load(tmp_path / "corner.xlsx")
-    monkeypatch.setattr(options, "MAX_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="on disk"):
         load(write("big.csv", "x" * 1001))
     with zipfile.ZipFile(tmp_path / "big.npz", "w", zipfile.ZIP_DEFLATED) as archive:
@@ -252,7 +252,7 @@ def test_every_layout_of_arrays_gives_the_same_dataset():
         (([[1], [2]], [0, 1, 0]), "2 series but 3 labels"),
         (([[1], [2]], [0, 1], [7]), "2 series but 1 groups"),
         (([[1], [2]], [0, None]), "Case 2 has no label"),
-        (([[1], [2]], np.eye(2)), "one label per case"),
+        (([[1], [2]], np.ones((2, 2))), "one label per case"),
         (([["a"], ["b"]], [0, 1]), "real numbers"),
         ((np.ones((2, 2)) * 1j, [0, 1]), "real numbers"),
         ((np.ones(2), [0, 1]), "shape"),

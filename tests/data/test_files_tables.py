@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tsclab.data.files import load
+from tsclab.data.files.questions import Question
 from tsclab.errors import InputError
 
 NAN = np.nan
@@ -126,7 +127,7 @@ def test_a_skipped_step_of_a_regular_clock_is_a_gap(read):
 def test_a_subject_is_grouped_by_and_is_never_signal(read, layout, name, values):
     data = read(layout(**{name: values}))
     assert_array_equal(data.groups.astype(str), values.astype(str))
-    assert any(repr(name) in note and "--group none" in note for note in data.notes)
+    assert any(repr(name) in note and "group to none" in note for note in data.notes)
     ungrouped = read(layout(**{name: values}), group="none")
     assert ungrouped.groups is None
     assert_array_equal(ungrouped.X, read(layout()).X)
@@ -147,32 +148,35 @@ def test_trials_that_start_again_for_each_subject_are_separate_cases(read):
 
 
 @pytest.mark.parametrize(
-    ("table", "named", "options"),
+    ("table", "options"),
     [
-        (long().rename(columns={"label": "activity"}), "--label", {"label": "Activity"}),
-        (long().assign(target=1), "--label", {"label": "label"}),
-        (long().rename(columns={"id": "take"}), "--id", {"id": "take"}),
-        (long().rename(columns={"time": "tick"}), "--time", {"time": "tick"}),
-        (long(trial=range(12)).assign(id=range(132)), "--id", {"id": "trial"}),
-        (long().drop(columns="time"), "--time none", {"id": "id", "time": "none"}),
-        (long(rig=SUBJECTS, site=SUBJECTS[::-1]), "--group", {"group": "rig"}),
+        (long().rename(columns={"label": "activity"}), {"label": "activity"}),
+        (long().assign(target=1), {"label": "label"}),
+        (long().rename(columns={"id": "take"}), {"id": "take"}),
+        (long(trial=range(12)).assign(id=range(132)), {"id": "trial"}),
+        (long().drop(columns="time"), {"id": "id", "time": "none"}),
+        (long(rig=SUBJECTS, site=SUBJECTS[::-1]), {"group": "rig"}),
         (
             long().rename(columns={"id": "take", "time": "tick", "x": "a1", "y": "a2"}),
-            "--id and --time",
+            {"id": "take", "time": "tick"},
+        ),
+        (
+            long().rename(columns={"id": "take", "time": "tick"}).assign(id=range(132)),
             {"id": "take", "time": "tick"},
         ),
     ],
 )
-def test_an_ambiguous_table_names_the_option_that_settles_it(read, table, named, options):
-    with pytest.raises(InputError, match=named):
+def test_an_ambiguous_table_offers_first_the_options_that_read_it_rightly(read, table, options):
+    with pytest.raises(Question) as asked:
         read(table)
+    assert asked.value.choices[0].options == options
     assert_array_equal(read(table, **options).X, X)
 
 
 def test_many_numbered_channels_are_not_taken_for_time_points(read):
     rows = long().join(pd.DataFrame(np.ones((132, 40))).add_prefix("ch"))
     assert read(rows).shape == (12, 42, 11)
-    with pytest.raises(InputError, match="--id"):
+    with pytest.raises(InputError, match="options id and time"):
         read(rows.drop(columns=["id", "time", "x", "y"]))
 
 
@@ -188,7 +192,7 @@ def test_many_numbered_channels_are_not_taken_for_time_points(read):
         (SMALL.replace("t1", "t0"), "More than one column is named 't0'"),
         ("label;t0;t1\na;1,5;2\nb;1.234;3\n", "Line 3, column 't0': '1.234'"),
         ("label\tt0\tt1\na\t1,234\t2\nb\t999\t3\n", "decimals or thousands"),
-        ("1,0.5,2\n2,3,0.5\n", "--label first or --label last"),
+        ("1,0.5,2\n2,3,0.5\n", "does not say where its labels are"),
         ('id,time,x,y,label\n1,0,"1,100.5",2,a\n2,0,"2,100.5",2,b\n2,1,1,1,b\n', "'1,100.5'"),
         ("id,time,x,label\n1,0,1,a\n1,1,2,b\n", "Line 3 has 'label' = 'b', but line 2"),
         ("id,time,x,label\n1,0,1,a\n1,0,2,a\n", "Line 3 has the same 'id' and 'time' as line 2"),
@@ -207,8 +211,7 @@ def test_a_test_table_is_appended_with_its_channels_matched_by_name():
     data = load(train, test=test.iloc[:, ::-1])
     assert_array_equal(data.X, X)
     assert_array_equal(data.is_test, np.arange(12) >= 9)
-    assert any("on both sides" in note for note in data.notes)
-    with pytest.raises(InputError, match="test channels are 'x', 'z'"):
+    with pytest.raises(InputError, match="but these are 'x', 'z'"):
         load(train, test=test.rename(columns={"y": "z"}))
     with pytest.raises(InputError, match="none in common"):
         load(train, test=test.assign(label="WALK"))

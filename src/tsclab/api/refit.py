@@ -10,8 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 from tsclab.data.conform import LengthPolicy, conform
 from tsclab.data.dataset import Dataset
 from tsclab.data.descriptors import describe
-from tsclab.data.files.arrays import as_series
-from tsclab.data.files.cases import strip_padding
+from tsclab.data.files import as_series
 from tsclab.engine.plan import planned
 from tsclab.errors import InputError
 from tsclab.evaluation.decision import BalancedClassifier
@@ -71,7 +70,7 @@ def _was_scored(run: Run, row: pd.Series, dataset: DatasetSpec, data: Dataset) -
 def _shape_series(
     X: Any, shape: tuple[int, int], policy: LengthPolicy, flatten: bool, estimator: Any
 ) -> np.ndarray:
-    series = strip_padding(as_series(X))
+    series = as_series(X)
     if len(series[0]) != shape[0]:
         raise InputError(f"The model takes {shape[0]} channels, and X has {len(series[0])}.")
     return lay_out(conform(series, shape[1], policy), estimator, flatten)

@@ -2,10 +2,13 @@
 
 import signal
 import sys
+from functools import partial
 from io import TextIOWrapper
 from typing import cast
 
 from tsclab.cli.commands import app
+from tsclab.cli.reading import command_with
+from tsclab.data.files.questions import Question
 from tsclab.errors import InputError
 
 
@@ -15,6 +18,9 @@ def main() -> None:
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         app()
+    except Question as question:
+        print(f"Error: {question.spelled(partial(command_with, sys.argv[1:]))}", file=sys.stderr)
+        sys.exit(2)
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

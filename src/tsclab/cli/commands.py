@@ -4,12 +4,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 import tsclab
+from tsclab.cli.reading import with_reading_options
 from tsclab.errors import InputError
 
 app = typer.Typer(
@@ -24,10 +25,9 @@ Out = Annotated[Path | None, Option(metavar="DIR", help="Output folder. Default:
 Jobs = Annotated[int | None, Option(metavar="N", help="Worker processes. Default: all cores.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 Folder = Annotated[Path, Argument(metavar="DIR", help="An output folder.")]
-
-
-def _column(what: str) -> typer.models.OptionInfo:
-    return Option(metavar="COL", help=f"The column of {what}.")
+Source = Annotated[
+    str, Argument(help="A file, folder or zip, a path with {fields}, or a bundled dataset.")
+]
 
 
 @app.command()
@@ -49,19 +49,34 @@ def run(
 
 
 @app.command()
+@with_reading_options
+def inspect(
+    source: Source,
+    save_schema: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the schema to a new JSON file.")
+    ] = None,
+    **reading: Any,
+) -> None:
+    """Show what would be read, and why. Fits nothing."""
+    from tsclab.data.files import describe, read
+
+    found = read(source, **reading)
+    print(describe(found))
+    if save_schema is not None and found.schema is not None:
+        found.schema.save(save_schema)
+        print(f"\nWrote {save_schema}")
+
+
+@app.command()
+@with_reading_options
 def compare(
-    file: Annotated[str, Argument(help="Labelled series, or a dataset bundled with aeon.")],
-    test: Annotated[Path | None, Option(metavar="FILE", help="Test on this file.")] = None,
-    label: Annotated[str | None, _column("labels")] = None,
-    group: Annotated[str | None, _column("subjects, or none")] = None,
-    id: Annotated[str | None, _column("case ids")] = None,
-    time: Annotated[str | None, _column("times, in a long table")] = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None,
+    source: Source,
     models: Annotated[str | None, Option(metavar="A,B", help="Default: those built in.")] = None,
     stress: Annotated[bool, Option(help="Also try noisier, fewer and shorter series.")] = True,
     out: Out = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    **reading: Any,
 ) -> None:
     """Find the classifier for your data, and how much it can take."""
     with _resumable():
@@ -69,18 +84,13 @@ def compare(
         from tsclab.cli.outcome import conclude
 
         results = tsclab.compare(
-            file,
+            source,
             models=MODELS if models is None else models.replace(",", " ").split(),
             stress=stress,
             out=out,
             jobs=jobs,
             scheduler=scheduler,
-            test=test,
-            label=label,
-            group=group,
-            id=id,
-            time=time,
-            sheet=sheet,
+            **reading,
         )
         conclude(results)
 

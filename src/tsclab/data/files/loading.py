@@ -1,219 +1,256 @@
-"""One entry for every source: choose the reader, hold the limits, and add the test cases."""
+"""One entry for every source."""
 
-import csv
-import json
-import zipfile
-import zlib
-from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from tsclab.data.dataset import Dataset
-from tsclab.data.files.arff import read_arff
-from tsclab.data.files.arrays import read_npz
-from tsclab.data.files.cases import Cases
-from tsclab.data.files.cells import listing
-from tsclab.data.files.delimited import read_delimited
-from tsclab.data.files.layout import read_table
-from tsclab.data.files.options import NONE, Options, check_bytes, check_values
+from tsclab.data.files.assembly import Stretches, assemble
+from tsclab.data.files.formats import ARRAYS, READERS, blamed_on, split_name
+from tsclab.data.files.formats.frames import read_frame
+from tsclab.data.files.inference import infer
+from tsclab.data.files.inference.matching import match_schema
+from tsclab.data.files.inference.units import ask_about_codes
+from tsclab.data.files.joins import join, merge_one_hot
+from tsclab.data.files.options import ReadOptions
+from tsclab.data.files.paths import is_pattern
+from tsclab.data.files.questions import not_applicable
+from tsclab.data.files.reading import Reading
+from tsclab.data.files.schema import Schema
+from tsclab.data.files.sources import (
+    BUNDLED,
+    File,
+    bundled_file,
+    find_contents,
+    read_files,
+    source_name,
+)
 from tsclab.data.files.table import Table
-from tsclab.data.files.ts import read_ts
-from tsclab.data.files.workbook import read_workbook
+from tsclab.data.files.windows import make_cases
 from tsclab.errors import InputError, unknown
 
 Source: TypeAlias = str | Path | pd.DataFrame
 
-BUNDLED = (
-    "ACSF1",
-    "ArrowHead",
-    "BasicMotions",
-    "Covid3Month_disc",
-    "GunPoint",
-    "ItalyPowerDemand",
-    "JapaneseVowels",
-    "OSULeaf",
-    "PickupGestureWiimoteZ",
-    "UnitTest",
-)
-"""The classification datasets that are installed with aeon."""
 
-DAMAGED = (zipfile.BadZipFile, zlib.error, csv.Error, json.JSONDecodeError, pa.ArrowException)
-
-
-def load(
-    source: Source,
-    *,
-    test: Source | None = None,
-    label: str | None = None,
-    group: str | None = None,
-    id: str | None = None,
-    time: str | None = None,
-    sheet: str | None = None,
-) -> Dataset:
+def load(source: Source, **options: Any) -> Dataset:
     """Read labelled series.
 
     Parameters
     ----------
     source : str, Path or DataFrame
-        A .ts, .tsv, .txt, .csv, .arff, .xlsx, .parquet or .npz file, a wide or long DataFrame,
-        or one of the names in `BUNDLED`, which come with their own test cases.
+        A file, a folder, a zip, a path with fields such as ``logs/{label}/s{subject}_*.csv``, a
+        DataFrame, or one of the names in `BUNDLED`, which come with their own test cases.
     test : str, Path or DataFrame, optional
         Test cases, which are appended and marked in ``is_test``.
-    label : str, optional
-        The column of classes, if it is not named label, class or target. For a file without a
-        header, "first" or "last".
-    group : str, optional
-        The column of subjects. By default, one that looks like it; "none" turns that off.
-    id : str, optional
-        The column that says which case a row belongs to, or several with commas between them.
-        "none" makes each row a case.
-    time : str, optional
-        The column that orders the rows of a case. "none" keeps the order of the file.
+    label, group, id, time, stacked : str, optional
+        The columns of classes, of subjects, of what tells cases apart, of times, and of each
+        row's channel. By default, those of the usual names; "none" says that there is none.
+        Without a header, columns go by their numbers. `group` may name a second file.
+    labels : str, Path or DataFrame, optional
+        A second file with the labels, joined by id, or else by row.
+    channels, columns : list of str, optional
+        The columns that are signal, and names for a file without a header.
+    window, step : int or str, optional
+        Cut recordings into cases: points, or a duration such as "5s". `step` defaults to `window`.
+    rate : float, optional
+        Samples per second. Where the time column gives another rate, the series are resampled.
+    time_axis : 1 or 2, optional
+        Where time runs in a 3-D array.
+    na : list, optional
+        Further values that mean a gap.
     sheet : str, optional
-        The sheet of a workbook, if several have a label column.
+        The sheet of a workbook, or a pattern for several.
+    schema : Schema, dict or Path, optional
+        Read by this schema, and infer nothing. Other options replace what it says.
 
     Returns
     -------
     Dataset
-        Its ``notes`` say what was decided about the columns.
+        Its ``notes`` say what was decided.
 
     Raises
     ------
     InputError
         If the source cannot be read, is too large, or could be read in more than one way.
     """
+    return _read(source, ReadOptions.parse(options), needs_labels=True).to_dataset()
+
+
+def read(source: Source, **options: Any) -> Reading:
+    """Read as `load` does, but keep the schema, and take a source that has no labels too."""
+    parsed = ReadOptions.parse(options)
+    return _read(source, parsed, needs_labels=parsed.schema is not None)
+
+
+def read_by(schema: Schema | dict[str, Any], source: Source, **options: Any) -> Reading:
+    """Read new cases as earlier ones were, to be classified. Labels are not read, nor needed.
+
+    The channels are matched by name, and recordings are brought to the schema's rate and cut into
+    its windows. The result's ``X`` has the series, and its ``ids`` a row for each.
+    """
+    parsed = ReadOptions.parse(options | {"schema": schema})
+    for option in ("test", "labels"):
+        if getattr(parsed, option) is not None:
+            raise not_applicable(option, "no labels are read")
+    return _read_one(source, parsed, needs_labels=False)
+
+
+def _read(source: Source, options: ReadOptions, needs_labels: bool) -> Reading:
+    test = options.test
     if not isinstance(source, Source) or not isinstance(test, Source | None):
         raise InputError("Give a path, a name or a DataFrame. For arrays, use from_arrays(X, y).")
-    given = (None if value is None else str(value) for value in (label, group, id, time, sheet))
-    options = Options(*given)
-    name = "data" if isinstance(source, pd.DataFrame) else Path(source).stem
     if bundled := _bundled_name(source):
         if test is not None:
-            raise InputError(f"{bundled} comes with its own test cases. Leave out --test.")
-        name = bundled
-        source, test = (_bundled_file(bundled, part) for part in ("TRAIN", "TEST"))
-    cases = _read(source, options)
-    if test is not None:
-        cases = _append_test(cases, _read(test, options))
-        name = name.removesuffix("_TRAIN")
-    return cases.to_dataset(name)
+            raise not_applicable("test", f"{bundled} comes with its own test cases")
+        source, test = (bundled_file(bundled, part) for part in ("TRAIN", "TEST"))
+    reading = _read_one(source, options, needs_labels)
+    if test is None:
+        return reading
+    assert reading.schema is not None
+    options = replace(options, rate=reading.schema.rate, **_beside_test(source, test, options))
+    held_out = _read_one(test, options, needs_labels=reading.about.y is not None)
+    with blamed_on("Test cases"):
+        reading = reading.with_test(held_out)
+    return replace(reading, name=reading.name.removesuffix("_TRAIN"))
 
 
 def _bundled_name(source: Source) -> str | None:
-    if isinstance(source, pd.DataFrame) or Path(source).is_file():
-        return None
-    return next((name for name in BUNDLED if name.lower() == str(source).lower()), None)
-
-
-def _bundled_file(name: str, part: str) -> Path:
-    spec = find_spec("aeon")  # finds the folder without the seconds that an import takes
-    if spec is None or spec.origin is None:
-        raise InputError(f"{name} comes with aeon, which is not installed.")
-    return Path(spec.origin).parent / "datasets" / "data" / name / f"{name}_{part}.ts"
-
-
-def _read(source: Source, options: Options) -> Cases:
     if isinstance(source, pd.DataFrame):
-        cases = read_table(Table.from_frame(source), options)
-        cases.check()
-        return cases
+        return None
+    name = next((name for name in BUNDLED if name.lower() == str(source).lower()), None)
+    return name if name and not Path(source).exists() else None
+
+
+def _beside_test(source: Source, test: Source, options: ReadOptions) -> dict[str, Any]:
+    """The test cases' own second files: y_test.txt beside y_train.txt. Else the same ones."""
+    paths = {name: getattr(options, name) for name in ("labels", "group")}
+    swapped = {}
+    for name, path in paths.items():
+        if isinstance(path, str | Path) and Path(path).is_file():
+            for depth in (1, 2):
+                parts = Path(path).parts
+                tail = "/".join(parts[-depth:])
+                for train, other in (("train", "test"), ("TRAIN", "TEST"), ("Train", "Test")):
+                    tail = tail.replace(train, other)
+                twin = Path(*parts[:-depth], tail)
+                if twin.is_file() and name not in swapped and twin != Path(path):
+                    swapped[name] = twin if name == "labels" else str(twin)
+    return swapped
+
+
+def _read_one(source: Source, options: ReadOptions, needs_labels: bool) -> Reading:
+    saved = None if options.schema is None else Schema.of(options.schema)
+    with ExitStack() as context:
+        name = "data"
+        if not isinstance(source, pd.DataFrame):
+            _check_exists(source)
+            context.enter_context(blamed_on(source))
+            name = source_name(source)
+        stretches, schema, notes = _stretches(source, options, saved, needs_labels)
+        pa.default_memory_pool().release_unused()  # the table's cells, before windows are built
+        reading = make_cases(stretches, schema, name)
+        reading.notes[:0] = notes
+        reading.check()
+        if saved and not options.channels:
+            reading = reading.with_channels(saved.channel_names, saved.n_channels, "schema's")
+    return reading
+
+
+def _check_exists(source: str | Path) -> None:
     path = Path(source).expanduser()
-    if not path.suffix and not path.exists():
+    if len(path.parts) == 1 and not (path.suffix or is_pattern(str(path)) or path.exists()):
         raise unknown("file or bundled dataset", str(source), BUNDLED)
-    try:
-        cases = _read_file(path, options)
-        cases.check()
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{source}: It is not UTF-8 text. Save it as UTF-8.") from error
-    except OSError as error:
-        raise InputError(f"{source}: {error.strerror or error}.") from error
-    except DAMAGED as error:
-        raise InputError(f"{source}: It is damaged, or no {path.suffix} file: {error}.") from error
-    return cases
 
 
-def _read_file(path: Path, options: Options) -> Cases:
-    suffix = path.suffix.lower()
-    if path.is_dir():
-        raise InputError("It is a folder. Name a file.")
-    if suffix not in READERS | PLAIN_READERS:
-        raise unknown("file type", path.suffix, READERS | PLAIN_READERS)
-    if options.sheet is not None and suffix != ".xlsx":
-        raise InputError("Only a workbook has sheets. Leave out --sheet.")
-    check_bytes(path.stat().st_size, "on disk")
-    if suffix in (".xlsx", ".npz"):
-        with zipfile.ZipFile(path) as archive:
-            check_bytes(sum(member.file_size for member in archive.infolist()), "unpacked")
-    if suffix in READERS:
-        return READERS[suffix](path, options)
-    for option, value in vars(options).items():
-        if value is not None and value.lower() != NONE:
-            raise InputError(f"A {suffix} file has no columns. Leave out --{option} {value}.")
-    cases = PLAIN_READERS[suffix](path)
-    return cases if options.group is None else replace(cases, groups=None)
+def _stretches(
+    source: Source, options: ReadOptions, saved: Schema | None, needs_labels: bool
+) -> tuple[Stretches, Schema, list[str]]:
+    if saved and not isinstance(source, pd.DataFrame):
+        suffix = split_name(str(source))[1]
+        options = replace(
+            options,
+            sheet=options.sheet or (saved.sheet if suffix == ".xlsx" else None),
+            time_axis=options.time_axis or (saved.time_axis if suffix in ARRAYS else None),
+        )
+    table, options = _table(source, options, with_labels=needs_labels or saved is None)
+    notes: list[str] = []
+    if saved:
+        schema = match_schema(table, saved, options, needs_labels)
+    else:
+        schema, notes = infer(table, options, needs_labels)
+    stretches = assemble(table, schema)
+    if saved is None and options.na is None:
+        ask_about_codes(stretches.values)
+    return stretches, schema, [*table.notes, *notes]
 
 
-def _read_text(path: Path, options: Options) -> Cases:
-    with path.open(encoding="utf-8-sig") as file:
-        return read_delimited(file, options, ucr=path.suffix.lower() != ".csv")
-
-
-def _read_parquet(path: Path, options: Options) -> Cases:
-    import pyarrow.parquet as pq
-
-    metadata = pq.read_metadata(path)
-    check_values(metadata.num_rows * metadata.num_columns)
-    return read_table(Table.from_frame(pd.read_parquet(path)), options)
-
-
-READERS: dict[str, Callable[[Path, Options], Cases]] = {
-    ".csv": _read_text,
-    ".tsv": _read_text,
-    ".txt": _read_text,
-    ".arff": read_arff,
-    ".xlsx": read_workbook,
-    ".parquet": _read_parquet,
-}
-PLAIN_READERS: dict[str, Callable[[Path], Cases]] = {".ts": read_ts, ".npz": read_npz}
-
-
-def _append_test(train: Cases, test: Cases) -> Cases:
-    if train.is_test is not None or test.is_test is not None:
-        raise InputError("The data already says which cases are for testing. Leave out --test.")
-    n_train, n_test = len(train.X), len(test.X)
-    groups = None
-    if train.groups is not None:
-        strangers = np.array([f"test case {i + 1}" for i in range(n_test)])
-        groups = np.concatenate([train.groups, strangers if test.groups is None else test.groups])
-    order = _channel_order(train, test)
-    return Cases(
-        X=[*train.X, *(case[order] for case in test.X)],
-        y=np.concatenate([train.y, test.y]),
-        groups=groups,
-        is_test=np.arange(n_train + n_test) >= n_train,
-        notes=[*train.notes, *(f"Test file: {n}" for n in test.notes if n not in train.notes)],
-    )
-
-
-def _channel_order(train: Cases, test: Cases) -> list[int]:
-    """The test channel that goes with each training channel: by name, where both have names."""
-    wanted, given = ([name.casefold() for name in cases.channels] for cases in (train, test))
-    n_wanted, n_given = len(train.X[0]), len(test.X[0])
-    if wanted and given and max(n_wanted, n_given) > 1:
-        if sorted(wanted) != sorted(given):
-            raise InputError(
-                f"The training channels are {listing(train.channels)}, but the test channels "
-                f"are {listing(test.channels)}. Give both the same."
+def _table(source: Source, options: ReadOptions, with_labels: bool) -> tuple[Table, ReadOptions]:
+    """The source's table, with the columns of second files, and the options that name those."""
+    with ExitStack() as opened:
+        companions: dict[str, Any] = {}
+        if isinstance(source, pd.DataFrame):
+            for option in ("sheet", "time_axis"):
+                if getattr(options, option) is not None:
+                    raise not_applicable(option, "the source is a DataFrame")
+            table = read_frame(source)
+        else:
+            given = [options.labels, options.group]
+            contents = find_contents(
+                source, opened, [p for p in given if isinstance(p, str | Path)]
             )
-        return [given.index(name) for name in wanted]
-    if n_wanted != n_given:
-        raise InputError(f"Training cases have {n_wanted} channels, but test cases have {n_given}.")
-    return list(range(n_given))
+            table = read_files(contents.files, options)
+            table.notes[:0] = contents.notes
+            companions = contents.companions if with_labels else {}
+        if options.columns is not None:
+            _name_columns(table, options.columns)
+        if merged := merge_one_hot(table, options.label):
+            options = replace(options, label=merged)
+        if options.labels is not None or (options.label and table.find(options.label)):
+            companions = companions | {"labels": options.labels}
+        if options.group is not None:
+            is_file = not table.find(options.group) and _is_file(options.group)
+            companions = companions | {"group": options.group if is_file else None}
+        for option, role in (("labels", "label"), ("group", "group")):
+            if (second := companions.get(option)) is not None:
+                named: dict[str, Any] = {role: _join(table, second, role, options, opened)}
+                options = replace(options, **named)
+    return table, options
+
+
+def _name_columns(table: Table, names: tuple[str, ...]) -> None:
+    if table.has_header:
+        raise not_applicable("columns", "it has a header")
+    if len(names) > len(table.columns) or not all(names):
+        raise InputError(
+            f"It has {len(table.columns):,} columns, but {len(names):,} names are given."
+        )
+    table.rename(names)
+
+
+def _is_file(text: str) -> bool:
+    return (bool(Path(text).suffix) and split_name(text)[1] in READERS) or Path(text).is_file()
+
+
+def _join(
+    table: Table, second: Source | list[File], role: str, options: ReadOptions, opened: ExitStack
+) -> str:
+    name = second if isinstance(second, str | Path) else "the second table"
+    name = (
+        ", ".join(str(getattr(f, "name", "")) for f in second) if isinstance(second, list) else name
+    )
+    with blamed_on(name):
+        if isinstance(second, pd.DataFrame):
+            side = read_frame(second)
+        elif isinstance(second, str | Path):
+            side = read_files(find_contents(second, opened).files, ReadOptions(label=options.label))
+        elif second and isinstance(second, list) and isinstance(second[0], File):
+            side = read_files(second, ReadOptions(label=options.label))
+        else:
+            raise InputError("Give a path or a DataFrame. For arrays, use from_arrays(X, y).")
+        column, how = join(table, side, role, options)
+    table.notes.append(f"The {role}s are from {name}, {how}.")
+    return column

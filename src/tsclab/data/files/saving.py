@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tsclab.data.dataset import Dataset
-from tsclab.data.files.ts import write_ts
+from tsclab.data.files.formats.ts import write_ts
 from tsclab.errors import InputError, unknown
 
 

@@ -1,108 +1,274 @@
-"""A table of cells that can say where each one came from."""
+"""What every format is read into: named columns of cells, which can say where each came from."""
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from tsclab.data.files.cases import as_names, stack_channels
-from tsclab.data.files.cells import GAPS, listing, not_a_number, parse_numbers, tidy
-from tsclab.data.files.options import check_values
+from tsclab.data.files.cells import (
+    GAPS,
+    as_names,
+    is_text,
+    listing,
+    not_a_number,
+    parse_numbers,
+    tidy,
+)
+from tsclab.data.files.limits import check_values
+from tsclab.data.files.names import find_name
 from tsclab.errors import InputError
 
-SAMPLE = 1000
+FILE, BLOCK, LINE = "file", "block", "line"
+BATCH = 2**20
+SAMPLE = 20_000
 # Also numbers with thousands marks, brackets or units, which are refused rather than left out.
 NUMBER_LIKE = re.compile(
     r"(?!\d+\.\d\d?\.\d+)[^\w#]{0,2}\d[\d.,'\s]*([eE][-+]?\d+)?([-)%]|(?<=\s)\D{1,6})?"
 )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Table:
-    """Named columns. The index holds the number of each row's `unit`: its line or row."""
+    """Cells as they were written or stored. A cell may hold a whole series.
 
-    frame: pd.DataFrame
+    Attributes
+    ----------
+    columns : dict
+        Arrow arrays by name. Without a header, the names are numbers from 1.
+    lines : ndarray
+        The number of each row's `unit` in its file.
+    is_padded : bool
+        Whether gaps at the end of a row's series mean that it is shorter.
+    default_label : str or None
+        The column in which the format keeps its labels.
+    files, starts
+        The names of several files, and the first row of each.
+    fields : dict
+        For each field of their paths, each file's value.
+    implied : dict
+        Likewise, but these are columns only for who asks: a file's folder and stem.
+    absent : dict
+        For a column that some file lacks, that file.
+    joined : list of str
+        The columns that came from a second file.
+    """
+
+    columns: dict[str, pa.Array | pa.ChunkedArray]
+    lines: np.ndarray
     unit: str = "Row"
     decimal: str = "."
+    has_header: bool = True
+    is_padded: bool = True
+    default_label: str | None = None
+    notes: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=lambda: [""])
+    starts: np.ndarray = field(default_factory=lambda: np.zeros(1, dtype=int))
+    fields: dict[str, list[str]] = field(default_factory=dict)
+    implied: dict[str, list[str]] = field(default_factory=dict)
+    absent: dict[str, str] = field(default_factory=dict)
+    joined: list[str] = field(default_factory=list)
+    _coded: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict, init=False)
 
-    @classmethod
-    def of(cls, frame: pd.DataFrame, unit: str = "Row", decimal: str = ".") -> "Table":
-        """Tidy the column names, and drop empty rows and empty columns without a name."""
-        check_values(frame.size)
-        names = [tidy(name) for name in frame.columns]
-        if twice := [name for name, count in Counter(names).items() if name and count > 1]:
-            raise InputError(f"More than one column is named {listing(twice)}. Rename them.")
-        is_filled = frame.notna().to_numpy()
-        rows = is_filled.any(axis=1)
-        for row in np.flatnonzero(is_filled.sum(axis=1) == 1):
-            rows[row] = bool(tidy(frame.iloc[row, is_filled[row].argmax()]))
-        if not rows.any():
-            raise InputError("There are no rows of data.")
-        columns = is_filled[rows].any(axis=0) | np.array(names, dtype=bool)
-        names = [name or f"Unnamed: {i}" for i, name in enumerate(names)]
-        frame = frame.set_axis(names, axis=1)
-        return cls(
-            frame if rows.all() and columns.all() else frame.loc[rows, columns], unit, decimal
-        )
+    def __len__(self) -> int:
+        return len(self.lines)
 
-    @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> "Table":
-        """A user's DataFrame. Named index levels count as columns; a cell may hold a series."""
-        levels = [name for name in frame.index.names if name is not None and name not in frame]
-        frame = frame.reset_index(levels) if levels else frame
-        frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
-        is_nested = frame[:1].map(pd.api.types.is_list_like).any().to_numpy(bool)
-        spread = [_spread(cells) for _, cells in frame.loc[:, is_nested].items()]
-        return cls.of(pd.concat([frame.loc[:, ~is_nested], *spread], axis=1))
+    @property
+    def names(self) -> list[str]:
+        """The columns that the user can see: those of the files, and the fields."""
+        return [*self.columns, *(name for name in self.fields if name not in self.columns)]
 
-    def place(self, row: int) -> str:
+    @property
+    def own_columns(self) -> list[str]:
+        """The columns that the files themselves have."""
+        return [name for name in self.columns if name not in self.joined]
+
+    @property
+    def notable(self) -> list[str]:
+        """The names that may have a role: of very many, those at the ends and those of words."""
+        names = self.names
+        if len(names) <= 500:
+            return names
+        return [
+            *names[:50],
+            *(name for name in names[50:-50] if not name[-1].isdigit()),
+            *names[-50:],
+        ]
+
+    @cached_property
+    def file_of_row(self) -> np.ndarray:
+        """The position in `files` of each row's file."""
+        sizes = np.diff(self.starts, append=len(self))
+        return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+
+    def find(self, name: str) -> str | None:
+        """The column that the user means by a name or, without a header, by a number."""
+        if name in self.columns:
+            return name
+        if name.isdecimal() and not self.has_header:
+            return (
+                self.own_columns[int(name) - 1] if 0 < int(name) <= len(self.own_columns) else None
+            )
+        if found := find_name(name, self.notable):
+            return found
+        return name if name in (*self.implied, FILE, BLOCK, LINE) else None
+
+    def rename(self, names: Sequence[str]) -> None:
+        """Give names to the first columns."""
+        old = list(self.columns)
+        new = dict(zip(old, [*names, *old[len(names) :]], strict=True))
+        self.columns = name_columns(list(new.values()), list(self.columns.values()))
+        self.absent = {new[name]: file for name, file in self.absent.items()}
+        self.default_label = None
+        self._coded.clear()
+
+    def place(self, row: int | np.integer) -> str:
         """The row at a position, as a message names it."""
-        return f"{self.unit} {self.frame.index[row]}"
+        file = f" of {self.files[self.file_of_row[row]]}" if len(self.files) > 1 else ""
+        return f"{self.unit} {self.lines[row]}{file}"
 
-    def names(self, column: str) -> np.ndarray:
-        """A column of labels, groups or ids, none of them missing."""
-        return as_names(self.frame[column], f"value for {column!r}", self.unit)
+    def cells(self, column: str) -> pa.Array | pa.ChunkedArray:
+        """A column, which every file must have."""
+        if column in self.absent:
+            raise InputError(
+                f"{self.absent[column]} has no column {column!r}, which other files have. "
+                "Leave that file out, or name the columns that all share with the option channels."
+            )
+        if column in self.columns:
+            return self.columns[column]
+        codes, names = self.coded(column)
+        return pa.array(names).take(pa.array(codes, mask=codes < 0))
+
+    def coded(self, column: str) -> tuple[np.ndarray, np.ndarray]:
+        """A code for each row, which is -1 for an empty cell, and the names of the codes."""
+        if column not in self._coded:
+            slots, distinct = self._distinct(column)
+            codes, names = as_names(distinct)
+            self._coded[column] = np.append(codes, -1).astype(np.int32)[slots], names
+        return self._coded[column]
+
+    def codes(self, column: str) -> np.ndarray:
+        """The codes of a column of labels, groups or ids, none of them missing."""
+        codes = self.coded(column)[0]
+        if codes.min() < 0:
+            place = self.place(codes.argmin())
+            raise InputError(f"{place} has no value for {column!r}. Fill it in, or remove it.")
+        return codes
+
+    def holds_series(self, column: str) -> bool:
+        """Whether each cell of a column is a series."""
+        return column in self.columns and pa.types.is_nested(self.columns[column].type)
 
     def is_numeric(self, column: str) -> bool:
         """Whether a column is meant to hold numbers, though some cells may be wrong."""
-        cells = self.frame[column]
-        if cells.dtype.kind in "biuf":
-            return bool(cells.notna().any())
-        text = cells.dropna()[:SAMPLE].astype(str).str.strip()
-        text = text[~text.str.lower().isin(GAPS)]
+        cells = self.columns.get(column)
+        if cells is None or cells.null_count == len(cells):
+            return False
+        if not is_text(cells):
+            kinds = ("integer", "floating", "boolean", "decimal")
+            return any(getattr(pa.types, f"is_{kind}")(cells.type) for kind in kinds)
+        text = [cell.strip() for cell in cells.drop_null()[:1000].to_pylist()]
+        text = [cell for cell in text if cell.lower() not in GAPS]
         return 2 * sum(bool(NUMBER_LIKE.fullmatch(cell)) for cell in text) >= max(len(text), 1)
 
-    def numbers(self, columns: list[str]) -> np.ndarray:
-        """Columns as floats, shaped (n_rows, n_columns). A cell that is no number is refused."""
-        part = self.frame[columns]
-        is_parsed = np.array([dtype.kind in "biuf" for dtype in part.dtypes])
-        values = np.empty(part.shape)
-        values[:, is_parsed] = part.loc[:, is_parsed].to_numpy(float, na_value=np.nan)
-        is_bad = np.zeros(part.shape, dtype=bool)
-        if not is_parsed.all():
-            text = pd.concat(
-                [cells.astype("string[pyarrow]") for _, cells in part.loc[:, ~is_parsed].items()],
-                ignore_index=True,
-            )
-            parsed, failed = parse_numbers(text, self.decimal)
-            values[:, ~is_parsed] = parsed.reshape(-1, len(part)).T
-            is_bad[:, ~is_parsed] = failed.reshape(-1, len(part)).T
-        is_bad |= np.isinf(values)
-        if is_bad.any():
-            row, column = divmod(int(is_bad.argmax()), len(columns))
-            place = f"{self.place(row)}, column {columns[column]!r}"
-            raise not_a_number(place, part.iloc[row, column], self.decimal)
+    def sample(self, columns: Sequence[str], n_rows: int = SAMPLE) -> np.ndarray:
+        """The first rows as floats, shaped (n_columns, n_rows). What is no number is NaN."""
+        return np.array(
+            [
+                parse_numbers(_whole(self.columns[column][:n_rows]), self.decimal)[0]
+                for column in columns
+            ]
+        )
+
+    def numbers(self, columns: Sequence[str], gaps: Sequence[str] = ()) -> np.ndarray:
+        """Columns as floats, shaped (n_columns, n_rows). A cell that is no number is refused."""
+        check_values(len(columns) * len(self))
+        values = np.empty((len(columns), len(self)))
+        flat, done = values.reshape(-1), 0
+        for batch in _batches(map(self.cells, columns)):
+            parsed, is_bad = parse_numbers(batch, self.decimal, gaps)
+            if (is_bad := is_bad | np.isinf(parsed)).any():
+                column, row = divmod(done + int(is_bad.argmax()), len(self))
+                place, cell = f"{self.place(row)}, column {columns[column]!r}", is_bad.argmax()
+                if np.isinf(parsed[cell]):
+                    raise InputError(f"{place} holds an infinity. Write a number, or a gap.")
+                raise not_a_number(place, batch[cell].as_py(), self.decimal)
+            flat[done : done + len(batch)] = parsed
+            done += len(batch)
         return values
 
+    def series(self, column: str) -> tuple[pa.Array, np.ndarray]:
+        """The series in a column's cells, end to end, and their lengths."""
+        cells = _whole(self.cells(column))
+        points = cells.flatten() if not pa.types.is_struct(cells.type) else cells
+        if pa.types.is_nested(points.type):
+            raise InputError(f"Each cell of {column!r} must hold one channel of numbers.")
+        return points, pc.list_value_length(cells).fill_null(0).to_numpy().astype(np.int64)
 
-def _spread(cells: pd.Series) -> pd.DataFrame:
-    """A column with a series in each cell, as a column per time point."""
-    try:
-        values = stack_channels([np.array(cell, dtype=float, ndmin=1) for cell in cells])
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"Each cell of {cells.name!r} must hold one channel of numbers: {error}"
-        ) from error
-    return pd.DataFrame(values, cells.index).add_prefix(f"{cells.name}_t")
+    def _distinct(self, column: str) -> tuple[np.ndarray, Iterable[object]]:
+        """Some values, and the position among them of each row's."""
+        if column in self.columns:
+            if self.holds_series(column):
+                raise InputError(f"Each cell of {column!r} holds a series, and not one name.")
+            encoded = _whole(self.cells(column).dictionary_encode())
+            distinct = encoded.dictionary.to_numpy(zero_copy_only=False)
+            return encoded.indices.fill_null(-1).to_numpy(), distinct
+        if per_file := ({FILE: self.files} | self.implied | self.fields).get(column):
+            return self.file_of_row, per_file
+        numbers = self.lines
+        if column == BLOCK:  # rows between empty lines, counted in each file
+            reached = np.cumsum(np.diff(self.lines, prepend=0) > 1)
+            numbers = reached - reached[self.starts][self.file_of_row] + 1
+        return numbers, np.arange(numbers.max() + 1)
+
+
+def name_columns(
+    names: Sequence[object], columns: Sequence[pa.Array | pa.ChunkedArray]
+) -> dict[str, pa.Array | pa.ChunkedArray]:
+    """Columns by their tidied names, without the empty ones that have no name."""
+    tidied = list(map(tidy, names))
+    named = {
+        name or f"Unnamed: {i}": cells
+        for i, (name, cells) in enumerate(zip(tidied, columns, strict=True))
+        if name or cells.null_count < len(cells)
+    }
+    if len(named) < len(tidied):
+        twice = [name for name, count in Counter(tidied).items() if name and count > 1]
+        if twice:
+            raise InputError(f"More than one column is named {listing(twice)}. Rename them.")
+    return named
+
+
+def series_column(rows: np.ndarray | Sequence[np.ndarray]) -> pa.Array:
+    """A column with a series in each cell."""
+    ends = np.cumsum([0, *map(len, rows)])
+    check_values(int(ends[-1]))
+    points = rows.ravel() if isinstance(rows, np.ndarray) else np.concatenate([[], *rows])
+    return pa.LargeListArray.from_arrays(ends, points.astype(float, copy=False))
+
+
+def chunks_of(cells: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
+    """The arrays that a column is made of."""
+    return cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+
+
+def _whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def _batches(columns: Iterable[pa.Array | pa.ChunkedArray]) -> Iterable[pa.Array]:
+    """The cells of columns, one after another, in arrays large enough to be parsed quickly."""
+    batch: list[pa.Array] = []
+    size = 0
+    for cells in columns:
+        for chunk in chunks_of(cells):
+            if batch and (size > BATCH or chunk.type != batch[0].type):
+                yield pa.concat_arrays(batch)
+                batch, size = [], 0
+            batch.append(chunk)
+            size += len(chunk)
+    yield pa.concat_arrays(batch)

@@ -7,15 +7,19 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
 from tsclab.data.dataset import Dataset
-from tsclab.data.files.cases import Cases, as_names, stack_channels
 from tsclab.data.files.cells import listing, parse_row, tidy
-from tsclab.data.files.options import check_values
-from tsclab.data.files.timeline import parse_times, positions
+from tsclab.data.files.clock import positions
+from tsclab.data.files.formats.text import text_lines
+from tsclab.data.files.limits import check_values
+from tsclab.data.files.options import ReadOptions
+from tsclab.data.files.table import Table, series_column
+from tsclab.data.files.times import parse_times
 from tsclab.errors import InputError
 
 # The format has no place for groups or a split, so they travel in comments that other readers skip.
@@ -23,39 +27,46 @@ EXTRA = re.compile(r"# tsclab (groups|is_test): (\[.*\])")
 READING = re.compile(r"\(([^()]*),([^(),]*)\)")
 
 
-def read_ts(path: Path) -> Cases:
-    """The cases of a .ts file. Where tags and rows disagree, the rows decide."""
-    with path.open(encoding="utf-8-sig") as file:
-        lines = ((n, text) for n, line in enumerate(file, start=1) if (text := line.strip()))
-        tags = _read_tags(lines)
-        declared = tags.get("classlabel", "").split()
-        if not declared or declared[0].lower() != "true":
-            raise InputError(
-                "It is unlabelled: classification needs '@classLabel true', "
-                "and a label after the last colon of each line."
-            )
-        X, labels = [], {}
-        notes: list[str] = []
-        for number, line in lines:
-            if line[0] in "#%":
-                continue
-            values, _, label = line.rpartition(":")
-            if not values or ("," in label and label.strip() not in declared):
+def read_ts(file: IO[bytes], options: ReadOptions) -> Table:
+    """A row per case. Where tags and rows disagree, the rows decide."""
+    lines = text_lines(file)
+    tags = _read_tags(lines)
+    declared = tags.get("classlabel", "").split()
+    has_labels = bool(declared) and declared[0].lower() == "true"
+    has_ending = has_labels or tags.get("targetlabel", "").lower() == "true"
+    cases: dict[int, list[np.ndarray]] = {}
+    labels: list[str] = []
+    notes: list[str] = []
+    n_values = 0
+    for number, line in lines:
+        if line[0] in "#%":
+            continue
+        if has_ending:
+            line, _, label = line.rpartition(":")
+            if not line or ("," in label and label.strip() not in declared):
                 raise InputError(f"Line {number} has no label after its last colon.")
-            labels[number] = label
-            if values.startswith("("):
-                X.append(_stamped_case(values, number, notes))
-            else:
-                X.append(
-                    stack_channels([parse_row(c.split(","), number) for c in values.split(":")])
-                )
-    cases = Cases(X, as_names(pd.Series(labels), "label", "Line"), notes=notes)
-    notes.extend(_contradictions(tags, cases, list(labels)))
-    if "groups" in tags:
-        cases.groups = as_names(pd.Series(json.loads(tags["groups"])), "group", "Entry")
-    if "is_test" in tags:
-        cases.is_test = np.array(json.loads(tags["is_test"]), dtype=bool)
-    return cases
+            labels.append(tidy(label))
+        if line.startswith("("):
+            case = list(_stamped_case(line, number, notes))
+        else:
+            case = [parse_row(channel.split(","), number) for channel in line.split(":")]
+        first = next(iter(cases.values()), case)
+        if len(case) != len(first):
+            raise InputError(
+                f"Line {number} has {len(case)} channels, but the first has {len(first)}."
+            )
+        cases[number] = case
+        check_values(n_values := n_values + sum(map(len, case)))
+    if not cases:
+        raise InputError("There are no cases.")
+    channels = enumerate(zip(*cases.values(), strict=True), start=1)
+    columns = {str(number): series_column(rows) for number, rows in channels}
+    if has_labels:
+        columns["label"] = pa.array(labels)
+        notes.extend(_contradictions(tags, cases, labels))
+    columns |= _extras(tags, len(cases))
+    numbers = np.array(list(cases))
+    return Table(columns, numbers, "Line", has_header=False, is_padded=False, notes=notes)
 
 
 def write_ts(data: Dataset, path: Path) -> None:
@@ -99,19 +110,30 @@ def _read_tags(lines: Iterator[tuple[int, str]]) -> dict[str, str]:
     raise InputError("It has no '@data' line, which ends the tags of a .ts file.")
 
 
+def _extras(tags: dict[str, str], n_cases: int) -> dict[str, pa.Array]:
+    extras: dict[str, Any] = {
+        name: json.loads(tags[name]) for name in ("groups", "is_test") if name in tags
+    }
+    for name, values in extras.items():
+        if len(values) != n_cases:
+            raise InputError(f"There are {n_cases} series but {len(values)} entries in {name}.")
+    if "is_test" in extras:
+        extras["split"] = np.where(extras.pop("is_test"), "test", "train")
+    return {name: pa.array(values) for name, values in extras.items()}
+
+
 def _stamped_case(text: str, line: int, notes: list[str]) -> np.ndarray:
     """A case written as (time,value),(time,value):... Channels are aligned on their times."""
     channels = [READING.findall(part) for part in re.split(r"(?<=\))\s*:", text)]
     if not all(channels) or READING.sub("", text).strip(",: \t"):
         raise InputError(f"Line {line}: write each reading as (time,value).")
     stamps, cells = zip(*(reading for channel in channels for reading in channel), strict=True)
-    times, slot = np.unique(
-        parse_times(pd.Series(stamps, [line] * len(stamps)), "Line"), return_inverse=True
-    )
+    elapsed = parse_times(pa.array(stamps), lambda _: f"Line {line}").elapsed
+    times, slot = np.unique(elapsed, return_inverse=True)
     channel = np.repeat(np.arange(len(channels)), [len(readings) for readings in channels])
     if len(np.unique(channel * len(times) + slot)) < len(slot):
         raise InputError(f"Line {line} has two readings of one channel at the same time.")
-    position, spacing = positions(np.zeros(len(times)), times)
+    position, _, spacing = positions(np.array([0, len(times)]), times)
     if spacing and not notes:
         notes.append(f"Line {line}: {spacing[0]}")
     check_values(len(channels) * int(position[-1] + 1))
@@ -120,21 +142,23 @@ def _stamped_case(text: str, line: int, notes: list[str]) -> np.ndarray:
     return case
 
 
-def _contradictions(tags: dict[str, str], cases: Cases, lines: list[int]) -> Iterator[str]:
+def _contradictions(
+    tags: dict[str, str], cases: dict[int, list[np.ndarray]], labels: list[str]
+) -> Iterator[str]:
     """A note for each tag that the rows contradict, naming the first line that does."""
     claims = {name: value.lower() for name, value in tags.items()}
-    lengths = np.array([case.shape[1] for case in cases.X])
+    lengths = np.array([max(map(len, case)) for case in cases.values()])
     breaches = {}
     if claims.get("equallength") == "true":
         stated = claims.get("serieslength", "")
         usual = int(stated) if stated.isdecimal() else lengths[:1]
         breaches["another length than the header says"] = lengths != usual
     if claims.get("missing") == "false":
-        has_gap = np.array([np.isnan(case).any() for case in cases.X])
+        has_gap = np.array([np.isnan(np.hstack(case)).any() for case in cases.values()])
         breaches["a gap, though the header says there are none"] = has_gap
     if listed := " ".join(tags["classlabel"].split()[1:]):
-        unlisted = [label for label in np.unique(cases.y) if f" {label} " not in f" {listed} "]
-        breaches["a label that the header does not list"] = np.isin(cases.y, unlisted)
+        unlisted = [label for label in set(labels) if f" {label} " not in f" {listed} "]
+        breaches["a label that the header does not list"] = np.isin(labels, unlisted)
     for what, is_breach in breaches.items():
         if is_breach.any():
-            yield f"Line {lines[is_breach.argmax()]} has {what}; the rows decide."
+            yield f"Line {list(cases)[is_breach.argmax()]} has {what}; the rows decide."

@@ -1,0 +1,130 @@
+"""One table from those of many files or sheets, with their columns matched by name."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from tsclab.data.files.cells import listing
+from tsclab.data.files.formats import split_name
+from tsclab.data.files.limits import check_cells
+from tsclab.data.files.names import find_name
+from tsclab.data.files.paths import evident_fields, implied_columns
+from tsclab.data.files.table import Table, chunks_of
+from tsclab.errors import InputError
+
+
+def stack(tables: dict[str, Table], fields: list[dict[str, str]]) -> Table:
+    """The tables one below the other. Without `fields`, their names may imply some."""
+    is_given = any(fields)
+    fields = fields if is_given else evident_fields(list(tables))
+    pieces = dict(zip(tables, fields, strict=True))
+    notes = []
+    if strangers := _strangers(tables):
+        tables = {name: table for name, table in tables.items() if name not in strangers}
+        notes.append(
+            f"Files that share no column with the others were left out: {listing(strangers)}."
+        )
+    first = next(iter(tables.values()))
+    columns, absent = _join_columns(tables) if len(tables) > 1 else (first.columns, first.absent)
+    # A workbook's sheets are files of their own.
+    owners = [name for name, table in tables.items() for _ in table.files]
+    inner = [file for table in tables.values() for file in table.files]
+    files = [
+        "/".join(filter(None, [owner, file])) if len(tables[owner].files) > 1 else owner
+        for owner, file in zip(owners, inner, strict=True)
+    ]
+    offsets = np.cumsum([0, *map(len, tables.values())])
+    own = {
+        n: [v for t in tables.values() for v in t.fields.get(n, [""] * len(t.files))]
+        for n in first.fields
+    }
+    outer = {name: [pieces[owner][name] for owner in owners] for name in pieces[owners[0]]}
+    for name in outer if is_given else ():
+        if column := find_name(name, columns):
+            _check_restated(name, column, tables)
+    return replace(
+        first,
+        columns=columns,
+        absent=absent,
+        lines=np.concatenate([table.lines for table in tables.values()]),
+        decimal="," if any(table.decimal == "," for table in tables.values()) else ".",
+        notes=[*notes, *dict.fromkeys(note for table in tables.values() for note in table.notes)],
+        files=files,
+        starts=np.concatenate(
+            [t.starts + n for t, n in zip(tables.values(), offsets, strict=False)]
+        ),
+        fields=own | {n: v for n, v in outer.items() if not find_name(n, columns)},
+        implied=first.implied if len(tables) == 1 and len(files) > 1 else _implied(files),
+    )
+
+
+def _check_restated(field: str, column: str, tables: dict[str, Table]) -> None:
+    """A column may take the place of a field of its name, if it too has one value per file."""
+    for file, table in tables.items():
+        if column in table.columns and len(table.coded(column)[1]) > 1:
+            raise InputError(
+                f"{field!r} is a field of the path, but also a column that varies within {file}. "
+                "Write * for the field, or give it another name."
+            )
+
+
+def _implied(files: list[str]) -> dict[str, list[str]]:
+    return implied_columns(files, [split_name(file)[0] for file in files])
+
+
+def _strangers(tables: dict[str, Table]) -> list[str]:
+    """The few files among many that hold another kind of table, such as a list of the others."""
+    kinds = Counter(tuple(table.columns) for table in tables.values() if table.has_header)
+    if not kinds:
+        return []
+    usual, count = kinds.most_common(1)[0]
+    others = {kind for kind in kinds if not any(find_name(name, usual) for name in kind[:50])}
+    strangers = [name for name, t in tables.items() if t.has_header and tuple(t.columns) in others]
+    if bare := [name for name, table in tables.items() if not table.has_header]:
+        headed = next(name for name, table in tables.items() if table.has_header)
+        raise InputError(f"{headed} has a header, but {bare[0]} has none. {_NARROW}")
+    if 10 * len(strangers) > count:
+        raise InputError(
+            f"{strangers[0]} has the columns {listing(tables[strangers[0]].columns)}, but other "
+            f"files have {listing(usual)}. {_NARROW}"
+        )
+    return strangers
+
+
+_NARROW = "Give a path with * or fields that fits only the files of data."
+
+
+def _join_columns(tables: dict[str, Table]) -> tuple[dict[str, pa.ChunkedArray], dict[str, str]]:
+    found: dict[str, dict[str, pa.Array]] = {}
+    for file, table in tables.items():
+        for name, cells in table.columns.items():
+            if name not in found and table.has_header:
+                unmatched = (other for other in found if other not in table.columns)
+                name = find_name(name, unmatched) or name
+            found.setdefault(name, {})[file] = cells
+    check_cells(len(found) * sum(map(len, tables.values())))
+    columns = {}
+    absent: dict[str, str] = {}
+    for name, parts in found.items():
+        kind = _common_type({cells.type for cells in parts.values()})
+        chunks = []
+        for file, table in tables.items():
+            if file not in parts:
+                absent.setdefault(name, file)
+            cells = parts[file] if file in parts else pa.nulls(len(table), kind)
+            chunks += chunks_of(cells if cells.type == kind else cells.cast(kind))
+        is_small = len(chunks) > 100 and sum(chunk.nbytes for chunk in chunks) < 2**30
+        columns[name] = pa.concat_arrays(chunks) if is_small else pa.chunked_array(chunks)
+    return columns, absent
+
+
+def _common_type(kinds: set[pa.DataType]) -> pa.DataType:
+    if len(kinds) == 1:
+        return kinds.pop()
+    try:
+        schemas = [pa.schema({"column": kind}) for kind in kinds]
+        return pa.unify_schemas(schemas, promote_options="permissive").types[0]
+    except pa.ArrowException:
+        return pa.string()
