@@ -15,6 +15,7 @@ from tsclab.api.run import run_study
 from tsclab.data.corruptions import CORRUPTIONS
 from tsclab.data.dataset import Dataset
 from tsclab.data.files import from_arrays, load
+from tsclab.data.files.options import ReadOptions
 from tsclab.errors import InputError
 from tsclab.results.outputs import STUDY, listed, replace_files, unchanged
 from tsclab.study.files import content_key
@@ -45,7 +46,7 @@ def compare(
     Parameters
     ----------
     X : path, str, Dataset, DataFrame, array or list of arrays
-        A file, a dataset bundled with aeon, or series.
+        A file, folder or zip, a dataset bundled with aeon, or series.
     y : array, optional
         The labels, where `X` does not hold them.
     groups : array, optional
@@ -60,7 +61,7 @@ def compare(
     out, jobs, scheduler, report, quiet
         As in `run`.
     **reading
-        `test`, `label`, `group`, `id`, `time` and `sheet`, as in `load`.
+        The options of `load`, such as `test`, `label`, `group` and `window`.
 
     Returns
     -------
@@ -80,7 +81,7 @@ def compare(
     )
     if not isinstance(X, str | Path):
         return run_study(study, content_key(data), out, jobs, scheduler, report, quiet)
-    source = {"file": str(X)} | {key: str(value) for key, value in reading.items()}
+    source = {"file": str(X)} | ReadOptions.parse(reading).as_written()
     save = partial(_save, study, [source | block for block in blocks])
     return run_study(study, Path(X).resolve(), out, jobs, scheduler, report, quiet, save)
 
@@ -96,12 +97,14 @@ def _stress_test(large: bool) -> Iterator[dict[str, Any]]:
 
 def _read(X: Any, y: Any, groups: Any, reading: dict[str, Any]) -> Dataset:
     if y is not None:
-        if reading:
-            raise InputError(f"{', '.join(reading)}: not used when y is given.")
-        return from_arrays(X, y, groups)
+        if unused := [option for option in reading if option != "time_axis"]:
+            raise InputError(f"{', '.join(unused)}: not used when y is given.")
+        return from_arrays(X, y, groups, **reading)
     if groups is not None:
         raise InputError("groups goes with y. For a file or a table, name its column with group.")
     if isinstance(X, Dataset):
+        if reading:
+            raise InputError(f"{', '.join(reading)}: a dataset has been read already.")
         return X
     if not isinstance(X, str | Path | pd.DataFrame):
         raise InputError("Series need their labels: compare(X, y).")

@@ -15,7 +15,7 @@ from tsclab.data.source import Source
 from tsclab.errors import InputError, unknown
 from tsclab.hashing import digest
 from tsclab.study.dataset_spec import DatasetSpec, Folding
-from tsclab.study.files import READING_KEYS, Files
+from tsclab.study.files import READING_FACTORS, READING_KEYS, Files, with_lists_whole
 from tsclab.study.grid import combinations, label
 from tsclab.study.spec import Study
 
@@ -65,6 +65,7 @@ class _Expansion:
         if sum(key in block for key in ("generator", "file", "dataset")) != 1:
             raise InputError(f"give either generator or file. Found: {', '.join(block) or 'none'}.")
         make = self._generated if "generator" in block else self._read
+        block = block if "generator" in block else with_lists_whole(block)
         for choice in combinations({k: v for k, v in block.items() if k != "replicates"}):
             for replicate in range(replicates_of(block)):
                 yield make(choice, replicate)
@@ -94,7 +95,9 @@ class _Expansion:
         corruptions = Corruptions.build(written)
         source = self._files.source({k: v for k, v in choice.items() if k in READING_KEYS})
         folding = self._files.folding(source, self._study.seed + replicate)
-        return self._dataset(source, corruptions, written, replicate, folding)
+        dataset = self._dataset(source, corruptions, written, replicate, folding)
+        written = {key: choice[key] for key in READING_FACTORS if key in choice} | written
+        return replace(dataset, name=_name(source.name, written, replicate), written=written)
 
     def _dataset(
         self,

@@ -11,7 +11,9 @@ import numpy as np
 
 from tsclab.data.dataset import Dataset
 from tsclab.data.files import load, overview
-from tsclab.data.files.options import READ_OPTIONS
+from tsclab.data.files.options import LIST_OPTIONS, PATH_OPTIONS, READ_OPTIONS
+from tsclab.data.files.paths import is_pattern
+from tsclab.data.files.sources import names_file
 from tsclab.errors import InputError
 from tsclab.evaluation.splits import Split, link_cases, make_folds, split_warnings
 from tsclab.hashing import digest
@@ -20,6 +22,8 @@ from tsclab.study.grid import label
 from tsclab.study.spec import Study
 
 READING_KEYS = ("file", "dataset", *READ_OPTIONS)
+READING_FACTORS = ("window", "step", "rate")
+"""The reading options that are factors: they make other cases of the same recordings."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class Files:
         self.warnings: list[str] = []
         self._study = study
         self._sources: dict[str, FileSource] = {}
+        self._names: dict[str, str] = {}
         self._samples: dict[object, str] = {}
         self._foldings: dict[tuple[str, int], Folding] = {}
 
@@ -66,7 +71,7 @@ class Files:
             data = _read(reading, self._study.folder)
             key, series = content_key(data), _checksum(data)
             if key not in self.data:
-                self._admit(key, data)
+                self._admit(key, data, self._name(data.name, key, reading))
             path = (self._study.folder / str(reading.get("file", series))).resolve()
             sample = self._samples.get(path) or self._samples.get(series, key)
             self._samples |= {path: sample, series: sample}
@@ -82,9 +87,17 @@ class Files:
             self._foldings[source.key, seed] = self._fold(self.data[source.key], seed)
         return self._foldings[source.key, seed]
 
-    def _admit(self, key: str, data: Dataset) -> None:
-        if any(other.name == data.name for other in self.data.values()):
-            data = replace(data, name=f"{data.name} ({len(self.data) + 1})")
+    def _name(self, name: str, key: str, reading: dict[str, Any]) -> str:
+        """A name for each file, which all its windows share."""
+        others = {k: str(v) for k, v in reading.items() if k not in (*READING_FACTORS, "dataset")}
+        origin = digest(others) if others else key
+        if origin not in self._names:
+            is_taken = name in self._names.values()
+            self._names[origin] = f"{name} ({len(self._names) + 1})" if is_taken else name
+        return self._names[origin]
+
+    def _admit(self, key: str, data: Dataset, name: str) -> None:
+        data = replace(data, name=name)
         self.overviews.append(overview(data))
         self.data[key] = data = link_cases(data)
         self.notes += [f"{data.name}: {note}" for note in data.notes]
@@ -116,6 +129,12 @@ class Files:
         )
 
 
+def with_lists_whole(block: dict[str, Any]) -> dict[str, Any]:
+    """A block in which a list of channels is one value, and only a list of such lists is swept."""
+    flat = (key for key in LIST_OPTIONS if isinstance(block.get(key), list) and block[key])
+    return block | {key: tuple(block[key]) for key in flat if not isinstance(block[key][0], list)}
+
+
 def content_key(data: Dataset) -> str:
     """A key for what was read, whatever the file's name, format or date."""
     columns = [data.y, data.groups, data.is_test, data.lengths]
@@ -139,11 +158,13 @@ def _read(reading: dict[str, Any], folder: Path) -> Dataset:
         if options:
             raise InputError(f"{', '.join(options)}: a dataset has been read already.")
         return reading["dataset"]
-    if "test" in options:
-        options["test"] = folder / str(options["test"])
-    name = str(reading["file"])
-    is_path = Path(name).suffix or (folder / name).is_file()
-    return load(folder / name if is_path else name, **options)
+    for key, value in options.items():
+        is_path = key in PATH_OPTIONS or (key == "group" and names_file(str(value)))
+        if is_path and isinstance(value, str | Path):
+            options[key] = folder / Path(value).expanduser()
+    name = Path(str(reading["file"])).expanduser()
+    is_bare = not name.suffix and len(name.parts) == 1 and not is_pattern(str(name))
+    return load(name if is_bare and not (folder / name).exists() else folder / name, **options)
 
 
 def _rare_classes(data: Dataset, splits: list[Split], folds: int) -> Iterator[str]:

@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from tsclab.data.dataset import Dataset
 from tsclab.data.files.assembly import Stretches, assemble
-from tsclab.data.files.formats import ARRAYS, READERS, blamed_on, split_name
+from tsclab.data.files.formats import ARRAYS, blamed_on, split_name
 from tsclab.data.files.formats.frames import read_frame
 from tsclab.data.files.inference import infer
+from tsclab.data.files.inference.labels import WAYS_TO_LABEL
 from tsclab.data.files.inference.matching import match_schema
 from tsclab.data.files.inference.units import ask_about_codes
 from tsclab.data.files.joins import join, merge_one_hot
@@ -26,6 +27,7 @@ from tsclab.data.files.sources import (
     File,
     bundled_file,
     find_contents,
+    names_file,
     read_files,
     source_name,
 )
@@ -77,7 +79,11 @@ def load(source: Source, **options: Any) -> Dataset:
     InputError
         If the source cannot be read, is too large, or could be read in more than one way.
     """
-    return _read(source, ReadOptions.parse(options), needs_labels=True).to_dataset()
+    parsed = ReadOptions.parse(options)
+    reading = _read(source, parsed, needs_labels=True)
+    if reading.about.y is None:
+        raise InputError(f"{reading.name}: It is read without labels. {WAYS_TO_LABEL}")
+    return reading.to_dataset()
 
 
 def read(source: Source, **options: Any) -> Reading:
@@ -212,7 +218,7 @@ def _table(source: Source, options: ReadOptions, with_labels: bool) -> tuple[Tab
         if options.labels is not None or (options.label and table.find(options.label)):
             companions = companions | {"labels": options.labels}
         if options.group is not None:
-            is_file = not table.find(options.group) and _is_file(options.group)
+            is_file = not table.find(options.group) and names_file(options.group)
             companions = companions | {"group": options.group if is_file else None}
         for option, role in (("labels", "label"), ("group", "group")):
             if (second := companions.get(option)) is not None:
@@ -229,10 +235,6 @@ def _name_columns(table: Table, names: tuple[str, ...]) -> None:
             f"It has {len(table.columns):,} columns, but {len(names):,} names are given."
         )
     table.rename(names)
-
-
-def _is_file(text: str) -> bool:
-    return (bool(Path(text).suffix) and split_name(text)[1] in READERS) or Path(text).is_file()
 
 
 def _join(

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from pathlib import PurePath
 from typing import Any
 
 from tsclab.errors import InputError, unknown
@@ -112,6 +113,14 @@ class ReadOptions:
                 raise InputError(f"{name} = {value!r} is not valid: give {error}.") from None
         return cls(**parsed)
 
+    def as_written(self) -> dict[str, Any]:
+        """The options that are set, as a study's file holds them."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        given |= {name: str(value) for name, value in given.items() if isinstance(value, PurePath)}
+        if hasattr(self.schema, "to_dict"):
+            given["schema"] = self.schema.to_dict()
+        return given
+
     def rules_out(self, role: str) -> bool:
         """Whether the user says that no column has this role."""
         return str(getattr(self, role)).lower() == NONE and getattr(self, role) is not None
@@ -119,5 +128,7 @@ class ReadOptions:
 
 READ_OPTIONS = tuple(option.name for option in fields(ReadOptions))
 """The keywords of `load`, which every command and a study's [[data]] block take too."""
+PATH_OPTIONS = ("test", "labels", "schema")
+"""Those that name a file. So may `group`."""
 LIST_OPTIONS = ("channels", "columns", "na")
 """Those whose one value is a list."""

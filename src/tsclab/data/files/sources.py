@@ -73,6 +73,11 @@ def bundled_file(name: str, part: str) -> Path:
     return Path(spec.origin).parent / "datasets" / "data" / name / f"{name}_{part}.ts"
 
 
+def names_file(text: str) -> bool:
+    """Whether an option that takes a column or a file is meant as a file."""
+    return split_name(text)[1] in filter(None, READERS)
+
+
 def source_name(source: str | Path) -> str:
     """What tables call a source: its file's stem, or the folder above its first field."""
     root, _ = _split(Path(source))

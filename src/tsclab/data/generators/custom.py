@@ -118,7 +118,8 @@ class CustomRecipe(Recipe):
                 f"The generator {self.name!r} returned {type(result).__name__}, not a pair (X, y)."
             )
         try:
-            return from_arrays(result[0], result[1], name=self.name)
+            time_axis = 2 if getattr(result[0], "ndim", None) == 3 else None
+            return from_arrays(result[0], result[1], name=self.name, time_axis=time_axis)
         except InputError as error:
             raise InputError(f"The generator {self.name!r} gave unusable data. {error}") from error
 
