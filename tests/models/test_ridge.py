@@ -1,12 +1,14 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 from sklearn.linear_model import RidgeClassifierCV
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
-from tsclab.models.ridge import exact
+from tsclab.models.ridge import classifier, exact, large
 from tsclab.models.ridge.calibration import Calibration
 from tsclab.models.ridge.classifier import PENALTIES, fit_ridge
 from tsclab.models.ridge.features import ColumnScaling, Features
@@ -139,3 +141,62 @@ def test_dividing_by_the_class_shares_finds_a_rare_class():
     probabilities = ridge.calibration(scores_from(300, ridge, table))
     assert balanced_accuracy_score(y[300:], probabilities.argmax(axis=1)) < 0.6
     assert balanced_accuracy_score(y[300:], (probabilities / [0.96, 0.04]).argmax(axis=1)) > 0.9
+
+
+@pytest.fixture
+def solve_in_blocks(monkeypatch):
+    def start():
+        monkeypatch.setattr(classifier, "MOST_EXACT_CASES", 0)
+        monkeypatch.setattr(classifier, "MOST_EXACT_COLUMNS", 0)
+        monkeypatch.setattr(classifier, "SAMPLE", 300)
+        monkeypatch.setattr(large, "CASES_PER_BLOCK", 100)
+
+    return start
+
+
+def curved(n_rows, n_columns, n_classes):
+    """Features that are as alike as a convolution's, sorted by class in the first 900 rows."""
+    points, y = blobs(n_rows, 8, n_classes, apart=0.6)
+    order = np.r_[y[:900].argsort(), 900:n_rows]
+    directions = np.random.default_rng(2).normal(size=(8, n_columns))
+    return np.maximum((points[order] - 50) @ directions, 1).astype(np.float32), y[order]
+
+
+def test_the_solver_for_many_cases_converges_to_the_exact_ridge(solve_in_blocks, monkeypatch):
+    table, y = blobs(350, 600, 3, apart=0.1)
+    options = {"penalties": np.array([300.0]), "scale": ColumnScaling.centred}
+    expected = scores_from(300, fit(table, y, 300, **options), table)
+    solve_in_blocks()
+    monkeypatch.setattr(large, "PASSES", 60)
+    assert_allclose(scores_from(300, fit(table, y, 300, **options), table), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("n_classes", [2, 5])
+def test_the_solver_for_many_cases_is_as_accurate_and_knows_it(solve_in_blocks, n_classes):
+    table, y = curved(4000, 1000, n_classes)
+    expected = np.mean(scores_from(900, fit(table, y, 900), table).argmax(axis=1) == y[900:])
+    solve_in_blocks()
+    ridge = fit(table, y, 900)
+    probabilities = ridge.calibration(scores_from(900, ridge, table))
+    assert np.mean(probabilities.argmax(axis=1) == y[900:]) > expected - 0.01
+    assert probabilities.max(axis=1).mean() == pytest.approx(expected, abs=0.04)
+    assert np.mean(ridge.held_out.argmax(axis=1) == y[:900]) == pytest.approx(expected, abs=0.05)
+    assert_array_equal(fit(table, y, 900, n_threads=2).weights, ridge.weights)
+
+
+def test_the_solver_for_many_cases_does_not_flatter_noise(solve_in_blocks):
+    solve_in_blocks()
+    table, y = blobs(900, 1500, 2, apart=0)
+    assert roc_auc_score(y, fit(table, y, 900).held_out_scores[:, 1]) < 0.56
+
+
+def test_many_cases_are_fitted_and_scored_without_holding_their_features(solve_in_blocks):
+    solve_in_blocks()
+    table, y = curved(4000, 1000, 2)
+    features, rows = Features(table.__getitem__, 1000), np.arange(4000)
+    fit_ridge(features, rows[::10], y[::10])  # compile
+    tracemalloc.start()
+    fit_ridge(features, rows, y).scores(features, rows)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < table.nbytes / 2

@@ -6,10 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from tsclab.models.ridge.calibration import Calibration
-from tsclab.models.ridge.exact import solve_by_columns, solve_by_rows
+from tsclab.models.ridge.exact import BLOCK, Solution, solve_by_columns, solve_by_rows
 from tsclab.models.ridge.features import ColumnScaling, Features
+from tsclab.models.ridge.large import CASES_PER_BLOCK, PASSES, solve_in_blocks
 
 PENALTIES = np.logspace(-3, 3, 10)
+MOST_EXACT_CASES = 4000
+MOST_EXACT_COLUMNS = 2000
+"""With more cases and more columns than these, the ridge is solved in blocks."""
+SAMPLE = 1024
+
+Scale = Callable[[np.ndarray], ColumnScaling]
 
 
 class Ridge(NamedTuple):
@@ -43,7 +50,7 @@ def fit_ridge(
     rows: np.ndarray,
     y: np.ndarray,
     penalties: np.ndarray = PENALTIES,
-    scale: Callable[[np.ndarray], ColumnScaling] = ColumnScaling.standard,
+    scale: Scale = ColumnScaling.standard,
     dtype: type = np.float32,
     n_threads: int = 1,
 ) -> Ridge:
@@ -59,14 +66,8 @@ def fit_ridge(
     """
     n_classes = y.max() + 1
     targets = np.where(y[:, None] == np.arange(1 if n_classes == 2 else 0, n_classes), 1.0, -1.0)
-    table = features.table(rows, n_threads)
-    scaling = scale(table)
-    if len(rows) <= features.n_columns:
-        solution = solve_by_rows(table, scaling, targets, penalties, dtype, n_threads)
-    else:
-        solution = solve_by_columns(
-            lambda part: scaling(table[part], np.float64), features.n_columns, targets, penalties
-        )
+    solve = _solve_exactly if _is_exact(len(rows), features.n_columns) else _solve_many
+    scaling, solution = solve(features, rows, targets, penalties, scale, dtype, n_threads)
     held_out = _every_class(solution.held_out)
     calibration = Calibration.learn(held_out, y)
     weights: np.ndarray = np.ascontiguousarray(solution.weights, dtype)
@@ -74,13 +75,60 @@ def fit_ridge(
     return Ridge(scaling, weights, solution.intercepts, penalty, calibration, held_out)
 
 
+def _is_exact(n_cases: int, n_columns: int) -> bool:
+    return n_cases <= MOST_EXACT_CASES or n_columns <= MOST_EXACT_COLUMNS
+
+
+def _solve_exactly(
+    features: Features,
+    rows: np.ndarray,
+    targets: np.ndarray,
+    penalties: np.ndarray,
+    scale: Scale,
+    dtype: type,
+    n_threads: int,
+) -> tuple[ColumnScaling, Solution]:
+    table = features.table(rows, n_threads)
+    scaling = scale(table)
+    if len(rows) <= features.n_columns:
+        return scaling, solve_by_rows(table, scaling, targets, penalties, dtype, n_threads)
+    return scaling, solve_by_columns(table, scaling, targets, penalties)
+
+
+def _solve_many(
+    features: Features,
+    rows: np.ndarray,
+    targets: np.ndarray,
+    penalties: np.ndarray,
+    scale: Scale,
+    dtype: type,
+    n_threads: int,
+) -> tuple[ColumnScaling, Solution]:
+    """The scaling and the penalty are those of an exact fit to a sample."""
+    order = np.random.default_rng(0).permutation(len(rows))
+    sample = order[:SAMPLE]
+    scaling, trial = _solve_exactly(
+        features, rows[sample], targets[sample], penalties, scale, dtype, n_threads
+    )
+    scaled = Features(
+        lambda some: scaling(features.read(some), np.float32), features.n_columns, features.batch
+    )
+    solution = solve_in_blocks(scaled, rows[order], targets[order], trial.penalty, n_threads)
+    return scaling, solution._replace(held_out=solution.held_out[order.argsort()])
+
+
 def ridge_cost(
     n_cases: int, n_columns: int, read_seconds: float, dtype: type = np.float32
 ) -> tuple[float, float]:
     """Roughly the seconds and the peak bytes of a fit, given the time to read each case once."""
-    size, side = n_cases * n_columns, min(n_cases, n_columns)
-    seconds = 3e-3 + size * (3e-9 + 4e-12 * np.dtype(dtype).itemsize * side) + 2e-10 * side**3
-    return read_seconds + seconds, 4 * size + 40 * side**2 + 2**25
+    size, side, width = n_cases * n_columns, min(n_cases, n_columns), np.dtype(dtype).itemsize
+    if _is_exact(n_cases, n_columns):
+        products = 4e-12 * width * side if n_cases <= n_columns else 1e-10 * side
+        seconds = 5e-3 + read_seconds + size * (2e-9 + products) + 2.5e-10 * side**3
+        return seconds, 4 * size + 40 * side * max(side, BLOCK) + 200 * n_columns + 2**23
+    seconds, peak = ridge_cost(SAMPLE, n_columns, read_seconds * SAMPLE / n_cases, dtype)
+    seconds += PASSES * (read_seconds + 2e-9 * size) + 1.6e-11 * CASES_PER_BLOCK * size
+    return seconds, peak + 8 * CASES_PER_BLOCK * n_cases
 
 
 def _every_class(scores: np.ndarray) -> np.ndarray:

@@ -29,19 +29,24 @@ class Solution(NamedTuple):
 
 
 def gram_matrix(
-    table: np.ndarray, scaling: ColumnScaling, dtype: type, n_threads: int
+    read: Callable[[slice], np.ndarray], shape: tuple[int, ...], n_threads: int
 ) -> np.ndarray:
-    """The scaled rows' products, taken in `dtype` block by block and added up in float64."""
+    """The products of a table's rows. `read` gives some columns, and their terms add in float64."""
 
     def product(columns: slice) -> np.ndarray:
-        scaled = scaling(table, dtype, columns)
-        return scaled @ scaled.T
+        block = read(columns)
+        return block @ block.T
 
-    gram, parts = np.zeros((len(table), len(table))), blocks(table.shape[1], BLOCK)
+    gram, parts = np.zeros((shape[0], shape[0])), blocks(shape[1], BLOCK)
     for together in blocks(len(parts), n_threads):
         for term in thread_map(product, parts[together], n_threads):
             gram += term
     return gram
+
+
+def rounding_level(dtype: type, gram: np.ndarray) -> float:
+    """How far rounding may move an eigenvalue of a Gram matrix whose products were in `dtype`."""
+    return float(np.finfo(dtype).eps * gram.trace() / np.sqrt(len(gram)))
 
 
 def solve_by_rows(
@@ -54,15 +59,15 @@ def solve_by_rows(
 ) -> Solution:
     """With G the inverse of XX' + penalty I, leaving out row i errs by (Gy)[i] / G[i, i]."""
     n, centred = len(table), targets - targets.mean(axis=0)
-    gram = gram_matrix(table, scaling, dtype, n_threads)
-    means, size = gram.mean(axis=0), max(gram.trace() / n, 1.0)
+    gram = gram_matrix(lambda columns: scaling(table, dtype, columns), table.shape, n_threads)
+    means, size, noise = gram.mean(axis=0), max(gram.trace() / n, 1.0), rounding_level(dtype, gram)
     # Centring leaves XX' singular along the ones vector. Lifting that eigenvalue to `size` sets it
     # apart, and taking its term out of G leaves the intercept unpenalised.
     gram -= means
     gram -= (means - means.mean() - size / n)[:, None]
     values, vectors = eigh(gram.T, overwrite_a=True, check_finite=False, driver="evd")
     # Rows that repeat others give eigenvalues of 0, which rounding must not turn into weights.
-    real = values > np.finfo(dtype).eps * np.sqrt(n) * size
+    real = values > noise
     shrinkage = 1 / (values * real + penalties[:, None])  # (penalty, vector)
     rotated = vectors.T @ centred
     pivots = shrinkage @ np.square(vectors).T - 1 / (n * (size + penalties[:, None]))
@@ -82,17 +87,14 @@ def solve_by_rows(
 
 
 def solve_by_columns(
-    read: Callable[[slice], np.ndarray], n_columns: int, targets: np.ndarray, penalties: np.ndarray
+    table: np.ndarray, scaling: ColumnScaling, targets: np.ndarray, penalties: np.ndarray
 ) -> Solution:
-    """Leaving out a row divides its residual by 1 less its leverage.
-
-    `read` gives some rows in float64. Each is read twice, and none is kept.
-    """
-    n, centred = len(targets), targets - targets.mean(axis=0)
+    """Leaving out a row divides its residual by 1 less its leverage."""
+    (n, n_columns), centred = table.shape, targets - targets.mean(axis=0)
     gram = np.zeros((n_columns, n_columns), order="F")
     means, moments = np.zeros(n_columns), np.zeros((n_columns, targets.shape[1]))
     for rows in blocks(n, BLOCK):
-        block = read(rows)
+        block = scaling(table[rows], np.float64)
         blas.dsyrk(1.0, block.T, 1.0, gram, overwrite_c=True)
         means += block.sum(axis=0) / n
         moments += block.T @ centred[rows]
@@ -102,7 +104,7 @@ def solve_by_columns(
     solutions = shrinkage[:, :, None] * (vectors.T @ moments)[:, None]  # (vector, penalty, target)
     residuals = np.empty((n, len(penalties), targets.shape[1]))
     for rows in blocks(n, BLOCK):
-        rotated = (read(rows) - means) @ vectors
+        rotated = (scaling(table[rows], np.float64) - means) @ vectors
         leverages = 1 / n + np.square(rotated) @ shrinkage
         residuals[rows] = centred[rows, None] - np.tensordot(rotated, solutions, 1)
         residuals[rows] /= 1 - leverages[:, :, None]

@@ -70,7 +70,7 @@ class ColumnScaling(NamedTuple):
         """A scaled copy of some columns."""
         first, last, _ = columns.indices(len(self.centres))
         scaled: np.ndarray = np.empty((len(table), last - first), dtype)
-        centres, factors = self.centres[columns], self.factors[columns]
+        centres, factors = np.array([self.centres[columns], self.factors[columns]], scaled.dtype)
         _scale(table, first, centres, factors, self.n_sparse - first, scaled)
         return scaled
 
