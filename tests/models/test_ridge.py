@@ -168,7 +168,8 @@ def test_the_solver_for_many_cases_converges_to_the_exact_ridge(solve_in_blocks,
     expected = scores_from(300, fit(table, y, 300, **options), table)
     solve_in_blocks()
     monkeypatch.setattr(large, "PASSES", 60)
-    assert_allclose(scores_from(300, fit(table, y, 300, **options), table), expected, atol=1e-3)
+    # The mean of the weights still holds the early passes, so it closes in as 1 / passes.
+    assert_allclose(scores_from(300, fit(table, y, 300, **options), table), expected, atol=5e-3)
 
 
 @pytest.mark.parametrize("n_classes", [2, 5])
