@@ -177,3 +177,52 @@ def test_adding_levels_models_and_settings_changes_no_other_result(tmp_path):
     )
     np.testing.assert_array_equal(second["roc_auc"], first.scores["roc_auc"])
     assert_same_results(first, run_here(small({"tsf": {"n_estimators": 5}}), tmp_path / "b"))
+
+
+@pytest.mark.parametrize("name", ["added_noise", "outliers", "missing", "length_fraction"])
+def test_a_corruption_of_the_test_cases_never_reaches_training(tmp_path, name):
+    class Picky(LabelsOnly):
+        def fit(self, series, y):
+            assert {bytes(case) for case in series} <= {bytes(case) for case in X}
+
+        def predict(self, series):
+            return np.array([bytes(case) in map(bytes, X) for case in series], dtype=int)
+
+    block = {"dataset": Dataset(X, y), name: 0.5, "noise_on": "test"}
+    results = run_here(small([Picky()], [block]), tmp_path)
+    assert set(results.predictions["predicted"]) == {min(y)}
+
+
+def test_a_model_is_trained_once_for_all_test_views_and_scores_as_if_alone(tmp_path):
+    class Counting(KNeighborsClassifier):
+        def fit(self, X, y):
+            with (tmp_path / "fits").open("a") as log:
+                log.write("fit\n")
+            return super().fit(X, y)
+
+    models = {"knn": {"estimator": Counting, "flatten": True}, "rocket": {"n_kernels": [20, 40]}}
+    views = [{"added_noise": [0, 1, 3]}, {"outliers": 0.2}, {"length_fraction": 0.5}]
+    blocks = [WAVES | {"noise_on": "test"} | view for view in views]
+    together = run_here(small(models, blocks), tmp_path / "together").scores
+    assert len((tmp_path / "fits").read_text().split()) == 3
+    assert together["dataset"].nunique() == 5
+    alone = run_here(small(models, blocks[1:2]), tmp_path / "alone").scores
+    shared = together[together["dataset"] == alone["dataset"][0]]
+    for column in ("accuracy", "roc_auc", "selected"):
+        np.testing.assert_allclose(shared[column], alone[column])
+
+
+@pytest.mark.parametrize("model", [{"rocket": {"n_kernels": 300}}, {"tsf": {}}, {"centroid": {}}])
+def test_under_a_balanced_metric_a_rare_class_is_found(tmp_path, model):
+    rare = {"classes": 2, "imbalance": 24, "cases": 300, "length": 60, "noise": 2.5}
+    data = Dataset(*tsclab.simulate(**rare))
+    balanced, plain = (
+        run_here(small(model, [{"dataset": data}], metric=metric), tmp_path / metric)
+        for metric in ("auto", "accuracy")
+    )
+    score = balanced.summary["balanced_accuracy"][0]
+    assert score > 0.8 and score >= plain.summary["balanced_accuracy"][0]
+    assert balanced.summary["roc_auc"][0] == plain.summary["roc_auc"][0]
+    shipped = balanced.best_model(small(model, [{"dataset": data}]))
+    fresh, truth = tsclab.simulate(**rare | {"imbalance": 1}, seed=1)
+    assert shipped.score(fresh, truth) > 0.75

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from studies import WAVES, fits_left, run, small
 
-from tsclab import Dataset, machine
+from tsclab import Dataset, InputError, dry_run, machine
 from tsclab.engine import memory
 
 
@@ -134,3 +134,43 @@ def test_slurm_and_control_groups_limit_the_machine(monkeypatch, tmp_path):
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_text(text)
     assert machine._cgroup_limits(tmp_path) == [1000]
+
+
+class Spawns(Unruly):
+    def fit(self, X, y):
+        hoard = f"import time; hoard = b'1' * {self.orders} * 2**20; time.sleep({self.how})"
+        subprocess.run([sys.executable, "-c", hoard], check=True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can restart the mark")
+def test_the_memory_of_processes_that_an_estimator_starts_is_counted(tmp_path):
+    models = {"modest": Spawns("150", "0.4"), "greedy": Spawns("900", "5")}
+    study = small(models, protocol="holdout", measure_memory=True, memory_limit_gb=0.9)
+    results = run(study, tmp_path)
+    assert list(results.memory["peak_mib"]) == pytest.approx([150], abs=20)
+    assert results.failures[["model", "cause"]].to_numpy().tolist() == [["greedy", "memory"]]
+
+
+def test_a_worker_has_one_thread_and_none_of_dasks_allocator_settings(tmp_path, monkeypatch):
+    class Inspects(Unruly):
+        def fit(self, X, y):
+            import numba
+
+            assert numba.get_num_threads() == 1
+            assert "MALLOC_TRIM_THRESHOLD_" not in os.environ
+
+    monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "65536")
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
+    assert list(run(small([Inspects()]), tmp_path).failures["message"]) == []
+
+
+def test_what_memory_cannot_hold_is_refused_before_it_starts(tmp_path):
+    rng = np.random.default_rng(0)
+    series = [*rng.normal(size=(2000, 1, 20)), rng.normal(size=(1, 3_000_000))]
+    ragged = small(data=[{"dataset": Dataset(series, np.arange(2001) % 2)}])
+    with pytest.raises(InputError, match=r"centroid needs about .* 3,000,000 points"):
+        dry_run(ragged, tmp_path)
+    many = small(["rocket"], [WAVES | {"cases": 6000}], memory_limit_gb=0.3)
+    with pytest.raises(InputError, match=r"rocket needs about .* may use 0\.3 GB"):
+        run(many, tmp_path / "out")
+    assert not (tmp_path / "out").exists()

@@ -108,3 +108,36 @@ def test_an_earlier_studys_report_does_not_outlive_it(tmp_path):
     run(small(["centroid"]), tmp_path)
     assert not (tmp_path / "report.html").exists()
     assert not list(tmp_path.glob("figures/*"))
+
+
+def test_going_back_to_a_grid_gives_its_first_results(tmp_path):
+    grid = {"knn": {"estimator": "sklearn.neighbors:KNeighborsClassifier", "n_neighbors": [1, 3]}}
+    one = {"knn": grid["knn"] | {"n_neighbors": 1}}
+    data = [{"dataset": tsclab.Dataset(*tsclab.simulate(classes=2, length=20, cases=24))}]
+    first = run_here(small(grid, data), tmp_path)
+    for other in (small(grid, data, selection="test"), small(one, data)):
+        run_here(other, tmp_path)
+        run_here(
+            small(other.models, data, **dict(other.evaluation) | {"train_scores": True}), tmp_path
+        )
+        assert fits_left(small(grid, data), tmp_path) == 0
+        assert_same_results(first, tsclab.Results(run_here(small(grid, data), tmp_path).folder))
+    assert len(run_here(small(grid, data, train_scores=True), tmp_path).summary) == 1
+
+
+def test_only_code_and_libraries_that_compute_are_in_a_key(tmp_path, monkeypatch):
+    study, out = small({"mine": {"estimator": "mine:Constant"}}, folder=tmp_path), tmp_path / "out"
+    (tmp_path / "choice.py").write_text("LABEL = 0")
+    (tmp_path / "mine.py").write_text(CONSTANT.format(answer="LABEL"))
+    run_here(study, out)
+    (tmp_path / "choice.py").write_text('"""Why."""\n\n# A remark.\nLABEL = (0)')
+    assert fits_left(study, out) == 0
+    from tsclab import code
+
+    for package, left in {"psutil": 0, "pandas": 0, "orjson": 0, "pydantic": 0, "numpy": 3}.items():
+        with monkeypatch.context() as patch:
+            real = code.version
+            patch.setattr(
+                code, "version", lambda p, new=package, real=real: real(p) + "1" * (p == new)
+            )
+            assert fits_left(study, out) == left, package

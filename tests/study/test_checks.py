@@ -1,7 +1,7 @@
 """A study that cannot run is refused before anything does, by name."""
 
 import pytest
-from studies import WAVES, small
+from studies import WAVES, run_here, small
 
 import tsclab
 from tsclab import InputError, Study
@@ -41,6 +41,7 @@ n_kernels = [100, 1000]
         ("noise = [5, 20]", "replicates = 1_000_000_000", ["1,000,000,000 datasets", "limit"]),
         ("noise = [5, 20]", "cases = 10_000_000_000", ["memory"]),
         ("models.rocket", "models.roket", ["roket", "rocket", "estimator"]),
+        ("[100, 1000]", f"{10**20}", [f"{10**20}", "too large"]),
         ("n_kernels", "kernels", ["models.rocket", "kernels", "n_kernels"]),
         ("[100, 1000]", "[100, 0]", ["models.rocket", "n_kernels = 0"]),
         ("n_kernels = [100, 1000]", "estimator = 'Rocet'", ["Rocet", "RocketClassifier"]),
@@ -88,3 +89,17 @@ def test_letter_case_and_quoted_numbers_change_nothing(tmp_path):
         with planned(Study.load(tmp_path / "study.toml")) as plan:
             keys.append([each.key for each in [*plan.datasets, *plan.models[0].settings]])
     assert keys[0] == keys[1]
+
+
+def test_a_factor_cannot_take_the_place_of_a_column(tmp_path):
+    (tmp_path / "names.py").write_text("""
+def make(rng, n_classes=9, accuracy=0, model="", factor_model=0):
+    return rng.normal(size=(12, 8)), [0, 1] * 6
+""")
+    block = {"generator": "names:make", "n_classes": [5, 7], "accuracy": 3, "model": "ar"}
+    results = run_here(small(data=[block | {"factor_model": 1}], folder=tmp_path), tmp_path / "out")
+    assert list(results.datasets["n_classes"]) == [2, 2]
+    assert list(results.summary["factor_n_classes"]) == [5, 7]
+    assert set(results.summary["model"]) == {"centroid"}
+    assert results.summary["accuracy"].max() <= 1
+    assert set(results.summary["factor_factor_model"]) == {"ar"}

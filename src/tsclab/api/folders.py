@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from tsclab.hashing import digest
+from tsclab.results.store import Store
 
 _RESULTS = Path("results")
 
@@ -22,18 +23,15 @@ def output_folder(name: str, origin: Path | str, out: str | Path | None) -> Path
 
 def mark_origin(folder: Path, origin: Path | str) -> None:
     """Note what a new folder is for."""
-    if not _marker(folder).exists():
-        _marker(folder).write_text(_key(folder, origin))
+    if not (marker := Store(folder).origin_path).exists():
+        marker.write_text(_key(folder, origin))
 
 
 def _is_for(folder: Path, origin: Path | str) -> bool:
     if isinstance(origin, Path) and origin.parent == folder.resolve():  # a study saved in it
         return True
-    return not _marker(folder).is_file() or _marker(folder).read_text() == _key(folder, origin)
-
-
-def _marker(folder: Path) -> Path:
-    return folder / "store" / "origin"
+    marker = Store(folder).origin_path
+    return not marker.is_file() or marker.read_text() == _key(folder, origin)
 
 
 def _key(folder: Path, origin: Path | str) -> str:

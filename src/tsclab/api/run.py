@@ -12,6 +12,7 @@ from tsclab.engine.execute import execute, local_workers
 from tsclab.engine.plan import planned
 from tsclab.engine.progress import Progress
 from tsclab.errors import InputError
+from tsclab.results.outputs import claim_outputs
 from tsclab.results.store import Store
 from tsclab.study.spec import Study
 
@@ -85,6 +86,7 @@ def run_study(
     store, console = _store(study, origin, out, jobs), display.terminal(quiet)
     with planned(study) as plan:
         plan.check_memory(local=scheduler is None)
+        claim_outputs(store.folder, discard=False)
         with store.locked():
             mark_origin(store.folder, origin)
             on_start(store.folder)

@@ -42,8 +42,8 @@ def execute(
     else:
         backend = DaskBackend(scheduler, plan.user_sources())
     try:
-        # An earlier study's outputs must not pass for those of one that is then interrupted.
-        claim_outputs(store.folder, discard=not store.holds(manifest))
+        if not store.holds(manifest):  # the last study's outputs must not pass for this one's
+            claim_outputs(store.folder, discard=True)
         writer = Writer(store, manifest)
         del manifest  # it can be large
         workers = backend.workers()

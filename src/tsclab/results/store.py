@@ -38,6 +38,7 @@ class Store:
         self.folder = folder
         self.manifest_path = folder / "store" / "manifest.json"
         self.lock_path = folder / "store" / "tsclab.lock"
+        self.origin_path = folder / "store" / "origin"
 
     def path(self, log: Log) -> Path:
         return self.folder / "store" / f"{log}.jsonl"
@@ -96,7 +97,8 @@ class Store:
         store = self.lock_path.parent
         if self.folder.is_file():
             raise InputError(f"{self.folder} is a file. Name a folder for the output.")
-        began = self.lock_path.exists() or self.path("fits").exists() or self.format()
+        began = any(p.exists() for p in (self.lock_path, self.origin_path, self.path("fits")))
+        began = began or self.manifest() is not None
         if store.exists() and not began and (store.is_file() or any(store.iterdir())):
             raise InputError(f"tsclab did not write {store}. Choose another output folder.")
         store.mkdir(parents=True, exist_ok=True)
