@@ -106,6 +106,7 @@ def test_identical_series_are_joined_however_plain_unless_flat():
         ("autoregressive", {}),
         ("waves", {"classes": 7, "length": 30, "phase_jitter": 1}),
         ("waves", {"length": 100, "frequency_jitter": 0.1, "amplitude_jitter": 0.5}),
+        ("dictionary", {"length": 80, "shape_length": 5}),
         ("elastic", {"classes": 5, "length": 20}),
         ("shapelet", {"classes": 5, "length": 30, "noise_type": "student-t"}),
         ("cbf", {"length": 16, "channels": 3, "noise_type": "autoregressive"}),

@@ -17,6 +17,8 @@ MARGIN_BITS = 10
 SHORTEST_OVERLAP, SHORTEST_COPY = 8, 5
 GLANCE = 12
 """The points in a first look at a pair."""
+SAMPLE = 128
+"""The cases, and the points of each, that show how calm the data can be."""
 
 LEAST_NOISE = 0.001
 """In standard deviations of a stretch: the noise that even the smoothest is taken to have."""
@@ -66,12 +68,10 @@ class Judge:
         noise, step, spread = np.zeros((3, len(points.values), len(points.length)))
         for cases in points.batches(points.length):
             series = points.stretches(points.start[cases], points.length[cases])
-            noise[:, cases], step[:, cases] = noise_floor(series), rounding_step(series)
+            noise[:, cases], step[:, cases] = roughness(series), rounding_step(series)
             spread[:, cases] = centred(series, np.isnan(series))[1]
         self.step = np.maximum(step, self.grid)
-        # A short, jagged shape passes for noise. Data made of shapes has calmer cases to show it.
-        calm = np.quantile(np.nan_to_num(noise / spread, nan=1), 0.05, axis=1, keepdims=True)
-        self.noise = np.minimum(noise, 2 * np.maximum(calm * spread, self.grid))
+        self.noise = np.minimum(noise, 2 * np.maximum(_calm(points) * spread, self.grid))
 
     def plausible(self, pairs: Pairs, channel: int) -> np.ndarray:
         """A quick first look at each pair: a few points of one channel, spread over the overlap."""
@@ -112,6 +112,18 @@ class Judge:
         agrees, varies = closeness > 0, (match.spread > 0).any(axis=0)
         bits = np.minimum(closeness.sum(axis=0, where=agrees), detail.sum(axis=0, where=agrees))
         return np.where(2 * agrees.sum(axis=0) > varies.sum(axis=0), bits, 0)
+
+
+def _calm(points: Points) -> np.ndarray:
+    """The noise of each channel's calmest cases, in their standard deviations.
+
+    A short, jagged shape passes for noise. Data made of shapes has calmer cases to give it away.
+    """
+    sample = np.random.default_rng(0).permutation(len(points.start))[:SAMPLE]
+    series = points.stretches(points.start[sample], np.minimum(points.length[sample], SAMPLE))
+    noise = np.array([noise_floor(channel) for channel in series])
+    relative = np.nan_to_num(noise / centred(series, np.isnan(series))[1], nan=1, posinf=1)
+    return np.quantile(relative, 0.05, axis=1, keepdims=True)
 
 
 def _detail(changes: np.ndarray, blur: np.ndarray, step: np.ndarray) -> np.ndarray:

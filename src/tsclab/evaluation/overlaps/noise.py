@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 LAGS = 6
+RECURRING = 5
 NORMAL_QUARTILE = 0.3186
 """The lower quartile of the size of a standard normal value."""
 
@@ -20,8 +21,8 @@ def centred(series: np.ndarray, missing: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def noise_floor(series: np.ndarray) -> np.ndarray:
-    """A low estimate of the noise's standard deviation: what neither way of predicting explains."""
-    return np.fmin(roughness(series), _least_variation(series))
+    """A low estimate of the noise's standard deviation: what no way of predicting explains."""
+    return np.fmin.reduce([roughness(series), _least_variation(series), _recurrence(series)])
 
 
 def roughness(series: np.ndarray) -> np.ndarray:
@@ -55,6 +56,19 @@ def _least_variation(series: np.ndarray) -> np.ndarray:
     total = lagged.sum(axis=-1, keepdims=True)
     covariance = (lagged @ lagged.mT - total * total.mT / count) / count
     return np.sqrt(np.maximum(np.linalg.eigvalsh(np.nan_to_num(covariance))[..., 0], 0))
+
+
+def _recurrence(series: np.ndarray) -> np.ndarray:
+    """The distance from a few points to those most like them: the noise, where shapes recur."""
+    if series.shape[-1] < 3 * RECURRING:
+        return np.full(series.shape[:-1], np.nan)
+    stretches = sliding_window_view(series, RECURRING, axis=-1)
+    stretches = stretches - stretches.mean(axis=-1, keepdims=True)
+    squares = np.square(stretches).sum(axis=-1, keepdims=True)
+    distances = squares + squares.mT - 2 * stretches @ stretches.mT
+    distances[..., *np.diag_indices(distances.shape[-1])] = np.nan
+    nearest = np.maximum(np.fmin.reduce(distances, axis=-1), 0)
+    return np.sqrt(_lower_quartile(nearest) / (RECURRING - 1))
 
 
 def _lower_quartile(values: np.ndarray) -> np.ndarray:
