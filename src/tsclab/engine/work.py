@@ -18,7 +18,7 @@ from tsclab.engine.fitting import FoldResult, Trainer, cross_validate, rows_used
 from tsclab.engine.memory import peak_mib
 from tsclab.engine.training_set import TrainingSet, take
 from tsclab.evaluation.metrics import measure
-from tsclab.evaluation.splits import INNER_FOLDS
+from tsclab.evaluation.splits import INNER_FOLDS, independent_units
 from tsclab.machine import hardware
 from tsclab.models.clock import Clock
 from tsclab.results.records import DatasetRecord, FitRecord, Log, MemoryRecord, metrics_key
@@ -131,8 +131,7 @@ class Fit:
     def _records(
         self, results: Iterator[FoldResult], training: TrainingSet
     ) -> Iterator[dict[str, Any]]:
-        groups = training.clean.groups
-        units = None if groups is None else np.unique(groups, return_inverse=True)[1]
+        units = independent_units(training.clean, training.splits)
         for result in results:
             fold, prediction = result.fold, result.prediction
             truth = training.truth[fold.test]

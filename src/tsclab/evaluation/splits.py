@@ -1,22 +1,23 @@
-"""Which cases train and which test."""
+"""Which cases train and which test, so that no test case has a relative in training."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
-from hashlib import sha256
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+from sklearn.model_selection import StratifiedKFold
 
 from tsclab.data.dataset import Dataset
+from tsclab.evaluation.overlaps import find_overlaps
+from tsclab.evaluation.units import Units, codes, known_places, near, units_of
 
 Protocol: TypeAlias = Literal["auto", "kfold", "holdout", "leave-one-out"]
 
-
 INNER_FOLDS = 3
 """The folds into which a file's training cases are split to compare settings."""
+
+MOST_NAMED = 4
 
 
 class Split(NamedTuple):
@@ -30,76 +31,188 @@ class Split(NamedTuple):
         return np.delete(np.arange(n_cases), np.concatenate([self.test, self.gap]))
 
 
+def link_cases(data: Dataset) -> Dataset:
+    """Find the cases that overlap or copy each other, and record them as the data's `links`."""
+    links = find_overlaps(data)
+    sizes = np.bincount(links.recording)
+    n_found = np.count_nonzero(sizes)
+    n_known = len(data.y if data.places is None else np.unique(data.places.recording))
+    if n_found == n_known:
+        return data
+    if data.places is not None:
+        note = f"The {n_known} recordings count as {n_found}, since some repeat part of another."
+    else:
+        n_sets = int((sizes > 1).sum())
+        note = (
+            f"{sizes[sizes > 1].sum()} series overlap or copy another, in {n_sets} "
+            f"set{'s' * (n_sets > 1)}. No fold trains on one and tests on another that shares "
+            "its points."
+        )
+    return replace(data, links=links, notes=(*data.notes, note))
+
+
 def make_folds(
     data: Dataset, protocol: Protocol, folds: int, repeats: int, seed: int
 ) -> list[Split]:
     """Each fold's split. "auto" is the data's own split, or else K-fold."""
     if protocol == "auto" and data.is_test is not None:
         return [Split(np.flatnonzero(data.is_test))]
+    cases = np.arange(len(data.y))
+    units = units_of(data, cases)
     if protocol == "leave-one-out":
-        groups = np.arange(len(data.y)) if data.groups is None else data.groups
-        return [Split(np.flatnonzero(groups == group)) for group in np.unique(groups)]
+        return _splits(data, cases, units, units.unit)
     shuffler = np.random.RandomState(seed)  # one stream, as in RepeatedStratifiedKFold
-    rounds = [stratified_folds(data.y, data.groups, folds, shuffler) for _ in range(repeats)]
+    rounds = [
+        _splits(data, cases, units, _deal(data.y, units, folds, shuffler, turn=repeat / repeats))
+        for repeat in range(repeats)
+    ]
     kept = 1 if protocol == "holdout" else None
-    return [Split(test) for tests in rounds for test in tests[:kept]]
+    return [split for splits in rounds for split in splits[:kept]]
 
 
 def inner_folds(
     data: Dataset, y: np.ndarray, train: np.ndarray, seed: int
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """The rows to fit on and to compare settings on, within `train`. `y` labels all cases."""
-    groups = None if data.groups is None else data.groups[train]
-    tests = stratified_folds(y[train], groups, INNER_FOLDS, np.random.RandomState(seed))
-    folds = [(np.delete(train, test), train[test]) for test in tests]
-    return [(rest, held_out) for rest, held_out in folds if np.ptp(y[rest])]
+    units = units_of(data, train)
+    fold = _deal(y[train], units, INNER_FOLDS, np.random.RandomState(seed))
+    rows = [(train[s.train(len(train))], train[s.test]) for s in _splits(data, train, units, fold)]
+    return [(rest, held_out) for rest, held_out in rows if np.ptp(y[rest])]
+
+
+def independent_units(data: Dataset, splits: list[Split]) -> np.ndarray | None:
+    """A number for each tested case, shared by those that an interval must count as one.
+
+    Other cases get -1. None means that every case stands alone.
+    """
+    tested = np.unique(np.concatenate([split.test for split in splits]))
+    units = units_of(data, tested)
+    if units.are_cases:
+        return None
+    unit = np.full(len(data.y), -1)
+    unit[tested] = units.unit
+    return unit
 
 
 def split_warnings(data: Dataset, splits: list[Split]) -> list[str]:
     """What makes a score on these splits doubtful."""
-    groups, first = data.groups, splits[0]
-    if groups is None:
-        return []
-    shared = np.isin(groups[first.test], groups[first.train(len(groups))]).sum()
-    warning = (
-        f"{shared} of the given test cases share a subject or an identical series with a "
-        'training case. protocol = "kfold" keeps them apart.'
+    is_given = (
+        data.is_test is not None
+        and len(splits) == 1
+        and np.array_equal(splits[0].test, np.flatnonzero(data.is_test))
     )
-    return [warning] if shared else []
+    return list(_leaks(data, splits[0]) if is_given else _confounds(data))
 
 
-def stratified_folds(
-    y: np.ndarray, groups: np.ndarray | None, folds: int, shuffler: np.random.RandomState
-) -> list[np.ndarray]:
-    """Shuffled, stratified test folds that keep groups whole; fewer where cases are too few."""
-    folds = min(folds, np.unique(y, return_counts=True)[1].max())
-    if groups is not None:
-        folds = min(folds, len(np.unique(groups)))
+def _deal(
+    y: np.ndarray, units: Units, folds: int, shuffler: np.random.RandomState, turn: float = 0
+) -> np.ndarray:
+    """Each case's fold, stratified. There are no more folds than some class can fill.
+
+    Blocks of time are dealt from the last, and `turn` moves their edges by that share of a block.
+    """
+    y, fold, whole = codes(y), np.zeros(len(y), int), ~units.in_blocks
+    if whole.all():
+        n_classes = y.max() + 1
+        folds = min(folds, np.bincount(np.unique(units.unit * n_classes + y) % n_classes).max())
     if folds < 2:
-        return []
-    kind = StratifiedKFold if groups is None else StratifiedGroupKFold
-    splitter = kind(folds, shuffle=True, random_state=shuffler)
+        return fold
+    if units.are_cases:
+        return _deal_cases(y, folds, shuffler)
+    fold[~whole] = folds - 1 - (units.along[~whole] * folds + turn + 1e-9).astype(int) % folds
+    if whole.any():
+        fold[whole] = _deal_units(y[whole], codes(units.unit[whole]), folds, shuffler)
+    return fold
+
+
+def _deal_cases(y: np.ndarray, folds: int, shuffler: np.random.RandomState) -> np.ndarray:
+    fold = np.empty(len(y), int)
+    splitter = StratifiedKFold(folds, shuffle=True, random_state=shuffler)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")  # the plan names it
-        return [test for _, test in splitter.split(y, y, groups) if len(test)]
+        for number, (_, test) in enumerate(splitter.split(y, y)):
+            fold[test] = number
+    return fold
 
 
-def link_cases(data: Dataset) -> Dataset:
-    """Put identical series in one group, joining the groups that they belong to already."""
+def _deal_units(
+    y: np.ndarray, unit: np.ndarray, folds: int, shuffler: np.random.RandomState
+) -> np.ndarray:
+    """Give each unit, roughly from the largest, to the fold that has least of its classes.
+
+    scikit-learn's `StratifiedGroupKFold` does the like, but takes a minute for 100,000 groups, and
+    in version 1.6 stops stratifying when it shuffles.
+    """
+    shares = np.zeros((unit.max() + 1, y.max() + 1))
+    np.add.at(shares, (unit, y), 1 / np.bincount(y)[y])
+    shares = np.column_stack([shares, 1e-4 * shares.sum(axis=1)])  # ties go to the smaller fold
+    held, fold = np.zeros((folds, shares.shape[1])), np.empty(len(shares), int)
+    for one in np.argsort(-shares[:, -1] * shuffler.uniform(1, 2, len(shares))):
+        fold[one] = (held @ shares[one]).argmin()
+        held[fold[one]] += shares[one]
+    return shuffler.permutation(folds)[fold[unit]]
+
+
+def _splits(data: Dataset, cases: np.ndarray, units: Units, fold: np.ndarray) -> list[Split]:
+    """A split of the rows of `cases` for each fold, unless its gap leaves one class to train on."""
+    sizes = np.bincount(codes(fold))
+    tests = np.split(np.argsort(fold, kind="stable"), np.cumsum(sizes)[:-1])
+    if len(tests) < 2:
+        return []
+    places = known_places(data, cases)
+    if places is None or not units.parted.any():
+        return [Split(test) for test in tests]
+    y = codes(data.y[cases])
+    splits = [
+        Split(test, np.setdiff1d(np.flatnonzero(near(places, test, within=1)), test))
+        for test in tests
+    ]
+    return [split for split in splits if len(np.unique(y[split.train(len(y))])) > 1]
+
+
+def _confounds(data: Dataset) -> Iterator[str]:
+    units = units_of(data, np.arange(len(data.y)))
+    in_blocks = np.unique(data.y[units.in_blocks])
+    by_recording = np.setdiff1d(data.y[units.parted], in_blocks)
+    if len(in_blocks):
+        yield (
+            f"{_classes(in_blocks, data)} from one recording, so folds are blocks of time with a "
+            "gap between them. The result cannot tell the class from the recording, and may not "
+            "hold for a new one."
+        )
+    if len(by_recording):
+        yield (
+            f"{_classes(by_recording, data)} from one subject, so folds keep only its recordings "
+            "whole. The result cannot tell the class from the subject, and may not hold for a "
+            "new one."
+        )
+
+
+def _classes(labels: np.ndarray, data: Dataset) -> str:
+    if len(labels) == len(data.class_counts):
+        return "Each class comes"
+    if len(labels) == 1:
+        return f"Class {str(labels[0])!r} comes"
+    names = [repr(str(label)) for label in labels]
+    if len(names) > MOST_NAMED:
+        names[MOST_NAMED - 1 :] = [f"{len(names) - MOST_NAMED + 1} more"]
+    return f"Classes {', '.join(names[:-1])} and {names[-1]} each come"
+
+
+def _leaks(data: Dataset, given: Split) -> Iterator[str]:
     n_cases = len(data.y)
-    checksums = [sha256((series + 0.0).tobytes()).hexdigest() for series in data.X]  # -0.0 is 0.0
-    twins = _first_of_kind(np.array(checksums))
-    n_copies = int((twins != np.arange(n_cases)).sum())
-    if n_copies == 0:
-        return data
-    subjects = twins if data.groups is None else _first_of_kind(data.groups)
-    links = (np.tile(np.arange(n_cases), 2), np.concatenate([twins, subjects]))
-    graph = coo_array((np.ones(2 * n_cases), links), shape=(n_cases, n_cases))
-    note = f"{n_copies} series repeat another one exactly. Folds keep identical series together."
-    groups = connected_components(graph, directed=False)[1]
-    return replace(data, groups=groups, notes=(*data.notes, note))
-
-
-def _first_of_kind(values: np.ndarray) -> np.ndarray:
-    _, first, kind = np.unique(values, return_index=True, return_inverse=True)
-    return first[kind]
+    train, places = given.train(n_cases), known_places(data, np.arange(n_cases))
+    shared = {}
+    if data.groups is not None:
+        shared["share a subject with"] = np.isin(data.groups, data.groups[train])
+    elif data.places is not None:
+        recording = data.places.recording
+        shared["share a recording with"] = np.isin(recording, recording[train])
+    if places is not None:
+        shared["overlap or copy"] = near(places, train, within=0)
+    for relation, has_it in shared.items():
+        if count := np.count_nonzero(has_it[given.test]):
+            yield (
+                f"{count} of the {len(given.test)} given test cases {relation} a training case, "
+                'which flatters every score. protocol = "kfold" keeps them apart.'
+            )

@@ -117,8 +117,8 @@ class Files:
         if not splits or len(longest) < len(splits):
             raise InputError(
                 f"{data.name} cannot be split so that every fold trains on two classes. It has "
-                f"{label(data.class_counts)} cases, and a subject's cases or identical series "
-                "stay together."
+                f"{label(data.class_counts)} cases, and a subject's cases, copies and windows "
+                "that overlap stay together."
             )
         self.notes += [f"{data.name}: {n}" for n in _rare_classes(data, splits, evaluation.folds)]
         self.warnings += [f"{data.name}: {warning}" for warning in split_warnings(data, splits)]

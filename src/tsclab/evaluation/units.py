@@ -1,0 +1,116 @@
+"""What a fold keeps whole, and an interval counts as one: a subject, a recording or a block."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tsclab.data.dataset import Dataset, Places
+from tsclab.evaluation.overlaps.chains import components
+
+NEARLY_ALL = 0.9
+"""A class with more than this share of its cases in one unit cannot be tested on another."""
+FEWEST_BLOCKS = 5
+
+
+class Units(NamedTuple):
+    """For some cases: the number of each one's `unit`; whether it was `parted` from its subject or
+    recording; and, if it is in a block of time, how far `along` its class it lies, from 0 to 1."""
+
+    unit: np.ndarray
+    parted: np.ndarray
+    along: np.ndarray
+
+    @property
+    def in_blocks(self) -> np.ndarray:
+        return ~np.isnan(self.along)
+
+    @property
+    def are_cases(self) -> bool:
+        """Whether every case stands alone."""
+        return self.unit.max() + 1 == len(self.unit) and not self.parted.any()
+
+
+def units_of(data: Dataset, cases: np.ndarray) -> Units:
+    """The largest units of `cases` that leave each class in more than one.
+
+    They are subjects, joined where they share a recording. The windows of a class that has only
+    one subject go by recording, and those of a class with only one recording by block of time.
+    """
+    n_cases, places = len(cases), known_places(data, cases)
+    recording = np.arange(n_cases) if places is None else places.recording
+    subject = recording if data.groups is None else _joined(codes(data.groups[cases]), recording)
+    unit, along = subject.copy(), np.full(n_cases, np.nan)
+    if places is not None:
+        is_window = _is_window(places)
+        for rows in _rows_by_class(data.y[cases]):
+            rows = _in_dominant(subject, rows)
+            if not len(rows) or is_window[rows].mean() < 0.5:
+                continue
+            of_one = _in_dominant(recording, rows)
+            if len(of_one) and (n_apart := _windows_end_to_end(places[of_one])) < 2:
+                continue
+            unit[rows] = n_cases + recording[rows]
+            if len(of_one):
+                start = places.start[of_one]
+                along[of_one] = np.searchsorted(np.sort(start), start) / len(start)
+                # The square root is the rule of batch means: more blocks, and longer ones too.
+                n_blocks = min(max(FEWEST_BLOCKS, int(np.sqrt(n_apart))), int(n_apart))
+                first_block = max(unit.max() + 1, 2 * n_cases)
+                unit[of_one] = first_block + (along[of_one] * n_blocks).astype(int)
+    # Numbered by first case, so that folds do not depend on what units are called.
+    _, first_case, unit_code = np.unique(unit, return_index=True, return_inverse=True)
+    return Units(codes(first_case)[unit_code], unit != subject, along)
+
+
+def known_places(data: Dataset, cases: np.ndarray) -> Places | None:
+    """Where `cases` lie, as far as is known, with their recordings numbered from 0."""
+    places = data.places if data.links is None else data.links
+    if places is None:
+        return None
+    return Places(codes(places.recording[cases]), places.start[cases], places.stop[cases])
+
+
+def near(places: Places, others: np.ndarray, within: int) -> np.ndarray:
+    """Whether fewer than `within` points lie between each case and one of `others`.
+
+    So 0 asks for a shared point, and 1 also finds windows that touch.
+    """
+    offset = places.recording * (places.stop.max() - places.start.min() + within)
+    start, stop = places.start + offset, places.stop + offset
+    others = others[np.argsort(start[others])]
+    n_before = np.searchsorted(start[others], stop + within)
+    furthest_stop = np.maximum.accumulate(stop[others])[n_before - 1]
+    return (n_before > 0) & (furthest_stop + within > start)
+
+
+def codes(values: np.ndarray) -> np.ndarray:
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _joined(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Codes shared by the cases that either of two sets of codes connects."""
+    return codes(components(one, len(one) + other, 2 * len(one))[one])
+
+
+def _rows_by_class(y: np.ndarray) -> list[np.ndarray]:
+    labels = codes(y)
+    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+
+
+def _in_dominant(unit: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The `rows` in the unit that holds nearly all of them; none if no unit does."""
+    inside = rows[unit[rows] == np.bincount(unit[rows]).argmax()]
+    return inside if len(inside) > NEARLY_ALL * len(rows) else inside[:0]
+
+
+def _is_window(places: Places) -> np.ndarray:
+    """Whether each case's recording holds more than that case and its copies."""
+    a_start = np.zeros(len(places.start), int)
+    a_start[places.recording] = places.start
+    return np.isin(places.recording, places.recording[places.start != a_start[places.recording]])
+
+
+def _windows_end_to_end(places: Places) -> float:
+    """How many windows would cover the same points of one recording without overlap."""
+    length = np.median(places.stop - places.start)
+    return 1 + np.minimum(np.diff(np.sort(places.start)), length).sum() / length
