@@ -5,7 +5,6 @@ from scipy.ndimage import gaussian_filter1d
 
 import tsclab
 from tsclab import Dataset
-from tsclab.data.dataset import Places
 from tsclab.evaluation.overlaps import find_overlaps
 
 SIGNALS = {
@@ -39,8 +38,8 @@ def windows(recordings, length, step, rng):
     return cut[recording, number], recording, number * step
 
 
-def found(X, **fields):
-    return find_overlaps(Dataset(X, np.zeros(len(X)), **fields))
+def found(X):
+    return find_overlaps(Dataset(X, np.zeros(len(X))))
 
 
 def n_joined(X):
@@ -134,16 +133,6 @@ def test_a_channel_that_all_cases_share_joins_none():
     X = rng.normal(size=(60, 2, 50))
     X[:, 0] = rng.normal(size=50)
     assert n_joined(X) == 0
-
-
-def test_a_recording_that_repeats_another_is_laid_on_it():
-    rng = np.random.default_rng(7)
-    log, other = rng.normal(size=(2, 1, 400))
-    X, recording, start = windows(
-        np.stack([log[:, :300], log[:, 70:370], other[:, :300]]), 50, 50, rng
-    )
-    places = found(X, places=Places(recording.astype(str), start, start + 50))
-    assert_recovered(places, recording // 2, start + 70 * (recording == 1))
 
 
 @pytest.mark.filterwarnings("error")

@@ -127,6 +127,26 @@ def test_blocks_are_stretches_of_time_that_lose_only_their_neighbours(step, n_dr
         assert list(split.gap) == list(np.flatnonzero((distance > 0) & (distance <= n_dropped)))
 
 
+@pytest.mark.parametrize("copy_is_a_recording", [False, True])
+def test_a_log_that_was_saved_twice_does_not_leak_into_itself(copy_is_a_recording):
+    start = np.tile(np.arange(0, 1400, LENGTH), 2)  # the copy is cut 4 points further on
+    y = np.repeat([0, 1], len(start) // 2)
+    points = 700 * y[:, None] + (start[:, None] + np.arange(LENGTH)) % 700
+    recording = y + 2 * (copy_is_a_recording & (start >= 700))
+    places = Places(recording.astype(str), start, start + LENGTH)
+    data = link_cases(Dataset(rng.normal(size=1400)[points][:, None], y, places=places))
+    assert "windows recur elsewhere" in data.notes[0]
+    for split in make_folds(data, "auto", 5, 1, 0):
+        shared = np.isin(points[split.test], points[split.train(len(y))])
+        assert shared.sum(axis=1).max() < 8  # the shortest overlap that can be found
+
+
+def test_overlaps_that_the_places_explain_are_no_news():
+    data, _ = cut(rows_of("a", "b"))
+    assert data.links is None
+    assert data.notes == ()
+
+
 def test_repeats_move_the_edges_of_blocks():
     splits = make_folds(cut(rows_of("a", "b"))[0], "kfold", 5, 3, 0)
     assert len({tuple(split.test) for split in splits}) == 15

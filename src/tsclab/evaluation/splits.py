@@ -10,7 +10,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from tsclab.data.dataset import Dataset
 from tsclab.evaluation.overlaps import find_overlaps
-from tsclab.evaluation.units import Units, codes, known_places, near, units_of
+from tsclab.evaluation.units import Units, codes, near, timelines, units_of
 
 Protocol: TypeAlias = Literal["auto", "kfold", "holdout", "leave-one-out"]
 
@@ -33,21 +33,16 @@ class Split(NamedTuple):
 
 def link_cases(data: Dataset) -> Dataset:
     """Find the cases that overlap or copy each other, and record them as the data's `links`."""
-    links = find_overlaps(data)
-    sizes = np.bincount(links.recording)
-    n_found = np.count_nonzero(sizes)
-    n_known = len(data.y if data.places is None else np.unique(data.places.recording))
-    if n_found == n_known:
+    links, places = find_overlaps(data), data.places
+    # Cases that are known to share a recording, and were found just as far apart, are no news.
+    found = [links.recording, np.arange(len(data.y))]
+    if places is not None:
+        found[1:] = codes(places.recording), links.start - places.start
+    pieces = np.bincount(np.unique(found, axis=1)[0], minlength=len(data.y))
+    if not (n_linked := np.count_nonzero(pieces[links.recording] > 1)):
         return data
-    if data.places is not None:
-        note = f"The {n_known} recordings count as {n_found}, since some repeat part of another."
-    else:
-        n_sets = int((sizes > 1).sum())
-        note = (
-            f"{sizes[sizes > 1].sum()} series overlap or copy another, in {n_sets} "
-            f"set{'s' * (n_sets > 1)}. No fold trains on one and tests on another that shares "
-            "its points."
-        )
+    what = "series overlap or copy another" if places is None else "windows recur elsewhere"
+    note = f"{n_linked:,} {what}. Cross-validation never trains on points that it tests."
     return replace(data, links=links, notes=(*data.notes, note))
 
 
@@ -159,14 +154,12 @@ def _splits(data: Dataset, cases: np.ndarray, units: Units, fold: np.ndarray) ->
     tests = np.split(np.argsort(fold, kind="stable"), np.cumsum(sizes)[:-1])
     if len(tests) < 2:
         return []
-    places = known_places(data, cases)
-    if places is None or not units.parted.any():
+    if not units.parted.any():
         return [Split(test) for test in tests]
-    y = codes(data.y[cases])
-    splits = [
-        Split(test, np.setdiff1d(np.flatnonzero(near(places, test, within=1)), test))
-        for test in tests
-    ]
+    y, known, splits = codes(data.y[cases]), timelines(data, cases), []
+    for test in tests:
+        too_near = np.any([near(time, test, within=1) for time in known], axis=0)
+        splits.append(Split(test, np.setdiff1d(np.flatnonzero(too_near), test)))
     return [split for split in splits if len(np.unique(y[split.train(len(y))])) > 1]
 
 
@@ -201,15 +194,15 @@ def _classes(labels: np.ndarray, data: Dataset) -> str:
 
 def _leaks(data: Dataset, given: Split) -> Iterator[str]:
     n_cases = len(data.y)
-    train, places = given.train(n_cases), known_places(data, np.arange(n_cases))
+    train, known = given.train(n_cases), timelines(data, np.arange(n_cases))
     shared = {}
     if data.groups is not None:
         shared["share a subject with"] = np.isin(data.groups, data.groups[train])
     elif data.places is not None:
         recording = data.places.recording
         shared["share a recording with"] = np.isin(recording, recording[train])
-    if places is not None:
-        shared["overlap or copy"] = near(places, train, within=0)
+    if known:
+        shared["overlap or copy"] = np.any([near(time, train, within=0) for time in known], axis=0)
     for relation, has_it in shared.items():
         if count := np.count_nonzero(has_it[given.test]):
             yield (

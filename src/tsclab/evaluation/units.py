@@ -1,5 +1,6 @@
 """What a fold keeps whole, and an interval counts as one: a subject, a recording or a block."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -36,22 +37,20 @@ def units_of(data: Dataset, cases: np.ndarray) -> Units:
     They are subjects, joined where they share a recording. The windows of a class that has only
     one subject go by recording, and those of a class with only one recording by block of time.
     """
-    n_cases, places = len(cases), known_places(data, cases)
-    recording = np.arange(n_cases) if places is None else places.recording
+    n_cases, known = len(cases), timelines(data, cases)
+    recording = reduce(_joined, (timeline.recording for timeline in known), np.arange(n_cases))
     subject = recording if data.groups is None else _joined(codes(data.groups[cases]), recording)
     unit, along = subject.copy(), np.full(n_cases, np.nan)
-    if places is not None:
-        is_window = _is_window(places)
-        for rows in _rows_by_class(data.y[cases]):
-            rows = _in_dominant(subject, rows)
+    if known:
+        time, is_window = known[0], _is_window(known[0])
+        for of_class in _rows_by_class(data.y[cases]):
+            rows = _in_dominant(subject, of_class)
             if not len(rows) or is_window[rows].mean() < 0.5:
                 continue
-            of_one = _in_dominant(recording, rows)
-            if len(of_one) and (n_apart := _windows_end_to_end(places[of_one])) < 2:
-                continue
-            unit[rows] = n_cases + recording[rows]
-            if len(of_one):
-                start = places.start[of_one]
+            if not len(of_one := _in_dominant(recording, rows)):
+                unit[rows] = n_cases + recording[rows]
+            elif (n_apart := _windows_end_to_end(time[of_one])) >= 2:
+                start = time.start[of_one]
                 along[of_one] = np.searchsorted(np.sort(start), start) / len(start)
                 # The square root is the rule of batch means: more blocks, and longer ones too.
                 n_blocks = min(max(FEWEST_BLOCKS, int(np.sqrt(n_apart))), int(n_apart))
@@ -62,25 +61,31 @@ def units_of(data: Dataset, cases: np.ndarray) -> Units:
     return Units(codes(first_case)[unit_code], unit != subject, along)
 
 
-def known_places(data: Dataset, cases: np.ndarray) -> Places | None:
-    """Where `cases` lie, as far as is known, with their recordings numbered from 0."""
-    places = data.places if data.links is None else data.links
-    if places is None:
-        return None
-    return Places(codes(places.recording[cases]), places.start[cases], places.stop[cases])
+def timelines(data: Dataset, cases: np.ndarray) -> list[Places]:
+    """Where `cases` were cut, and where their overlaps put them, as far as either is known.
+
+    Recordings are numbered from 0, and their points are counted as if one came after another.
+    """
+    known = []
+    for places in (data.places, data.links):
+        if places is not None:
+            recording = codes(places.recording[cases])
+            offset = recording * (places.stop.max() - places.start.min() + 1)
+            known.append(
+                Places(recording, places.start[cases] + offset, places.stop[cases] + offset)
+            )
+    return known
 
 
-def near(places: Places, others: np.ndarray, within: int) -> np.ndarray:
-    """Whether fewer than `within` points lie between each case and one of `others`.
+def near(time: Places, others: np.ndarray, within: int) -> np.ndarray:
+    """Whether each case of a timeline is fewer than `within` points from one of `others`.
 
     So 0 asks for a shared point, and 1 also finds windows that touch.
     """
-    offset = places.recording * (places.stop.max() - places.start.min() + within)
-    start, stop = places.start + offset, places.stop + offset
-    others = others[np.argsort(start[others])]
-    n_before = np.searchsorted(start[others], stop + within)
-    furthest_stop = np.maximum.accumulate(stop[others])[n_before - 1]
-    return (n_before > 0) & (furthest_stop + within > start)
+    others = others[np.argsort(time.start[others])]
+    n_before = np.searchsorted(time.start[others], time.stop + within)
+    furthest_stop = np.maximum.accumulate(time.stop[others])[n_before - 1]
+    return (n_before > 0) & (furthest_stop + within > time.start)
 
 
 def codes(values: np.ndarray) -> np.ndarray:
@@ -111,6 +116,6 @@ def _is_window(places: Places) -> np.ndarray:
 
 
 def _windows_end_to_end(places: Places) -> float:
-    """How many windows would cover the same points of one recording without overlap."""
+    """How many windows would cover the same points without overlap."""
     length = np.median(places.stop - places.start)
     return 1 + np.minimum(np.diff(np.sort(places.start)), length).sum() / length

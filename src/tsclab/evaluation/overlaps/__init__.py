@@ -15,22 +15,15 @@ def find_overlaps(data: Dataset) -> Places:
     """Where each case lies in the recording that its overlaps piece together.
 
     Recordings are numbered. A case that shares nothing has one to itself, and copies lie at one
-    place. The data's own `places` are kept, and recordings that repeat each other are joined.
+    place.
     """
-    n_cases, points = len(data.y), Points(data.X, data.lengths)
-    # A flat or empty stretch gives NaN, which counts as no evidence.
-    with np.errstate(all="ignore"):
-        if data.places is None:
-            lengths = data.lengths
-            chains = Chains(np.arange(n_cases), np.zeros(n_cases, int))
-            chains.join(chains.apart(_identical(data.X, points)))
-        else:
-            lengths = data.places.stop - data.places.start
-            recording = np.unique(data.places.recording, return_inverse=True)[1]
-            chains = Chains(recording, data.places.start)
-        if np.ptp(chains.chain) and data.lengths.max() >= SHORTEST_COPY:
+    points, chains = Points(data.X, data.lengths), Chains(len(data.y))
+    with np.errstate(all="ignore"):  # a flat or empty stretch gives NaN, which is no evidence
+        if data.places is None:  # among the many windows of a log, plain ones are equal by chance
+            chains.join(_identical(data.X, points))
+        if points.length.max() >= SHORTEST_COPY:
             _search(points, chains)
-    return Places(chains.chain, chains.start, chains.start + lengths)
+    return Places(chains.chain, chains.start, chains.start + points.length)
 
 
 def _search(points: Points, chains: Chains) -> None:
@@ -61,4 +54,5 @@ def _identical(X: Series, points: Points) -> Pairs:
     for case in np.flatnonzero((count[kind] > 1) & (high > low).any(axis=0)):
         checksum = sha256((X[case] + 0.0).tobytes()).digest()  # -0.0 is 0.0
         first[case] = seen.setdefault(checksum, case)
-    return Pairs(first, np.arange(len(first)), np.zeros_like(first))
+    copies = np.flatnonzero(first != np.arange(len(X)))
+    return Pairs(first[copies], copies, np.zeros_like(copies))

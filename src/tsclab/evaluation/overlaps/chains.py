@@ -10,8 +10,8 @@ from tsclab.evaluation.overlaps.points import Pairs
 class Chains:
     """Each case's `chain`, a number below the count of cases, and its `start` along it."""
 
-    def __init__(self, chain: np.ndarray, start: np.ndarray) -> None:
-        self.chain, self.start = chain, start
+    def __init__(self, n_cases: int) -> None:
+        self.chain, self.start = np.arange(n_cases), np.zeros(n_cases, int)
 
     def apart(self, pairs: Pairs) -> Pairs:
         """The pairs that would join two chains."""
