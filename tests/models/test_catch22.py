@@ -5,7 +5,7 @@ from aeon.testing.expected_results import _write_estimator_results as stored
 from aeon.testing.expected_results.expected_classifier_results import multivariate_expected_results
 
 from tsclab.errors import InputError
-from tsclab.models.features.catch22 import Catch22Classifier
+from tsclab.models.features.catch22 import Catch22Classifier, FeatureSet
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,15 @@ def test_constant_series_are_told_apart_by_their_level(length):
     assert Catch22Classifier(10, random_state=0).fit(X, y).score(X, y) == 1
 
 
-@pytest.mark.parametrize(("outlier_norm", "scale"), [(True, 1e30), (False, 1e9), (False, -1e9)])
+def test_series_too_large_for_aeon_get_the_features_of_smaller_ones_in_their_own_unit():
+    X, gain = np.random.default_rng(0).normal(size=(4, 2, 50)), 2.0**30
+    extract = FeatureSet(catch24=True, outlier_norm=True).extract
+    small, smaller = extract(X * 2**38), extract(X * 2**37)
+    degrees = np.round(np.log2(np.abs(small) + 1e-9) - np.log2(np.abs(smaller) + 1e-9))
+    np.testing.assert_allclose(extract(X * 2**38 * gain), small * gain**degrees, 1e-6, 1e-9)
+
+
+@pytest.mark.parametrize(("outlier_norm", "scale"), [(False, 1e9), (False, -1e9)])
 def test_values_that_would_overrun_a_buffer_are_refused(outlier_norm, scale):
     X, y = np.random.default_rng(0).random((6, 1, 20)), np.arange(6) % 2
     model = Catch22Classifier(2, outlier_norm=outlier_norm).fit(X, y)

@@ -150,4 +150,4 @@ def test_extreme_values_leave_the_weights_and_moments_finite_and_normal(scale):
 def test_values_that_could_overflow_are_refused():
     problem = Problem((1, 30))
     with pytest.raises(InputError, match="Rescale"):
-        CNNClassifier(n_epochs=1).fit(problem.X * 1e39, problem.y)
+        CNNClassifier(n_epochs=1, rescale=False).fit(problem.X * 1e39, problem.y)

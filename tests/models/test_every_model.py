@@ -25,7 +25,7 @@ GRIDS = {
     "hydra": {"n_groups": [16, 5]},
     "mrhydra": {"n_groups": 4},
     "weasel": {"window_inc": [8, 4], "alphabet_size": [4, 2, 8]},
-    "catch22": {"n_estimators": [20, 7], "outlier_norm": [False, True]},
+    "catch22": {"n_estimators": [20, 7], "outlier_norm": [True, False]},
     "tsfresh": {
         "default_fc_parameters": ["efficient", "minimal"],
         "relevant_feature_extractor": [False, True],
@@ -157,6 +157,62 @@ def test_extreme_scales_give_a_result_or_a_refusal(name, scale):
         assert "scale" in str(refusal).lower()
     else:
         assert np.isfinite(probabilities).all()
+
+
+UNITS = {  # the gains and offsets of a channel that tells the classes apart, and of one of noise
+    "volts": ([1e-6, 1e-6], 0),
+    "picoamperes": ([1e-12, 1e-12], 0),
+    "counts": ([50, 50], 1000),
+    "huge offset": ([1, 1], 1e8),
+    "huge": ([1e15, 1e15], 0),
+    "tiny beside large": ([1e-6, 1e4], 0),
+}
+
+
+@pytest.mark.filterwarnings("ignore:Data seen by instance")
+@pytest.mark.parametrize("signal", ["shape", "level", "size"])
+@pytest.mark.parametrize("name", LEARNERS)
+def test_no_model_fails_for_the_units_or_offsets_of_the_channels(name, signal):
+    X, y = np.random.default_rng(0).normal(size=(60, 2, 32)), np.arange(60) % 2
+    side, wave = 2.0 * y[:, None] - 1, np.sin(np.arange(32) * (0.4 + 0.8 * y[:, None]))
+    X[:, 0] = {
+        "shape": X[:, 0] + 4 * wave,
+        "level": X[:, 0] + side,
+        "size": X[:, 0] * 2**side,
+    }[signal]
+
+    def accuracy(X):
+        model = estimator(name)
+        if name == "tsfresh" and signal != "shape":
+            model.set_params(default_fc_parameters="minimal")  # far quicker, and enough
+        return model.fit(X[:30], y[:30]).score(X[30:], y[30:])
+
+    # A model may be blind to level or size by design, but then it is so in any unit.
+    if (plain := accuracy(X)) < 0.9:
+        assert signal != "shape"
+        return
+    for unit, (gains, offset) in UNITS.items():
+        assert accuracy(X * np.array(gains)[:, None] + offset) > plain - 0.15, unit
+
+
+@pytest.mark.filterwarnings("ignore:Data seen by instance")
+@pytest.mark.parametrize("name", [n for n in LEARNERS if "rescale" in estimator(n).get_params()])
+def test_scaling_is_learnt_from_the_training_cases_and_can_be_switched_off(name):
+    X, labels = waves(length=32, channels=2, noise=2)
+    X, y = X * [[1e-9], [1]] + 5, np.unique(labels, return_inverse=True)[1]
+    train, test = np.arange(0, len(X), 2), np.arange(1, len(X), 2)
+    X[test[-1], 0] *= 100  # would change a scaling that had seen it
+    settings = [estimator(name).set_params(rescale=rescale) for rescale in (True, False)]
+    algorithm, clock = settings[0].algorithm(settings, X.shape[1:], 0), Clock(2)
+    algorithm.draw(clock)
+    prepared = algorithm.prepare(X, clock)
+    fitted = algorithm.fit(prepared, train, y[train], clock)
+    shared = algorithm.predict(fitted, prepared, test, clock)
+    alone = [setting.fit(X[train], y[train]).predict_proba(X[test]) for setting in settings]
+    for prediction, expected in zip(shared, alone, strict=True):
+        scores = np.eye(3)[prediction.labels] if prediction.scores is None else prediction.scores
+        np.testing.assert_allclose(scores, expected, rtol=1e-4, atol=1e-6)
+    assert not np.allclose(*alone)
 
 
 def test_guesses_follow_their_priors():

@@ -36,7 +36,7 @@ def test_features_equal_numpys(distort):
     X, rows = distort(noise(7, 2, 300)), np.array([5, 0, 3])
     intervals = draw_intervals(0, 200, 3, 2, 300)
     np.testing.assert_allclose(
-        interval_features(X, rows, intervals, np.ones(2)),
+        interval_features(X, rows, intervals, np.zeros(2), np.ones(2)),
         list(plain_features(X[rows], intervals)),
         rtol=1e-6,
         atol=1e-9,
@@ -74,7 +74,7 @@ def test_a_channel_is_learnt_at_any_scale(scale):
 
 def test_values_beyond_float32_are_refused():
     with pytest.raises(InputError, match="Rescale"):
-        TimeSeriesForestClassifier(2).fit(1e60 * noise(6, 1, 10), np.arange(6) % 2)
+        TimeSeriesForestClassifier(2, rescale=False).fit(1e60 * noise(6, 1, 10), np.arange(6) % 2)
 
 
 def test_fit_holds_the_features_of_few_trees_at_once():

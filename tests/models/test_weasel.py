@@ -268,4 +268,4 @@ def test_a_bad_parameter_is_named(name, value):
 def test_values_whose_squares_would_overflow_are_refused():
     X, y = waves()
     with pytest.raises(InputError, match="Rescale"):
-        WEASEL().fit(1e120 * X, y)
+        WEASEL(rescale=False).fit(1e120 * X, y)

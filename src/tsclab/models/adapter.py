@@ -129,11 +129,10 @@ def _with_scores(
     labels: np.ndarray, estimator: Any, X: np.ndarray, examples: np.ndarray
 ) -> Prediction:
     """Add the first scores on offer that say more than the labels do."""
-    for owner, name in [
-        (estimator, "predict_proba"),
-        (estimator, "decision_function"),
-        (getattr(estimator, "pipeline_", None), "decision_function"),  # aeon's ridge classifiers
-    ]:
+    offers = [(estimator, "predict_proba"), (estimator, "decision_function")]
+    if _is_from(estimator, "aeon.") and estimator.get_tag("algorithm_type") == "convolution":
+        offers.append((getattr(estimator, "pipeline_", None), "decision_function"))  # its ridge
+    for owner, name in offers:
         with suppress(AttributeError, NotImplementedError):  # some have a method only to refuse
             method = getattr(owner, name)
             scores = np.asarray(method(X.copy()), dtype=float)

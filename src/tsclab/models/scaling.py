@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-ORDINARY_SPREADS = (1e-3, 1e6)
+ORDINARY_SPREADS = (1e-2, 1e6)
 ORDINARY_OFFSET = 1e3
 """In spreads. Float32 still tells ten thousand values apart within one spread."""
 
@@ -26,12 +26,21 @@ class Scaling(NamedTuple):
         return cls(mean, 1 / np.where(sd > 0, sd, np.inf))
 
     @classmethod
-    def of_extremes(cls, values: np.ndarray) -> Self:
+    def of_extremes(cls, values: np.ndarray, ordinary_offset: float = ORDINARY_OFFSET) -> Self:
         """Only as far as float32 and fixed tolerances need it: ordinary values stay as they are."""
         mean, sd = _moments(values)
         low, high = ORDINARY_SPREADS
-        far, odd = np.abs(mean) / ORDINARY_OFFSET > sd, (sd < low) | (sd > high)
+        far, odd = (np.abs(mean) / ordinary_offset > sd) & (sd > 0), (sd < low) | (sd > high)
         return cls(mean * far, np.ldexp(1.0, -np.frexp(sd)[1] * odd))
+
+    @classmethod
+    def of_features(cls, table: np.ndarray, channel_extents: np.ndarray) -> Self:
+        """For trees, standardise a table of features if they come from some extreme channel.
+
+        Scaling the features, rather than the series, lets the folds share them.
+        """
+        offsets, gains = cls.of_extremes(channel_extents)
+        return cls.learn(table) if offsets.any() or (gains != 1).any() else cls.none()
 
     @classmethod
     def none(cls) -> Self:
@@ -45,6 +54,11 @@ class Scaling(NamedTuple):
         with np.errstate(over="ignore"):
             scaled *= self.gains.reshape(shape)
         return scaled
+
+
+def extents(X: np.ndarray) -> np.ndarray:
+    """Each series' least and greatest value: enough to tell whether a channel is extreme."""
+    return np.stack([X.min(axis=2), X.max(axis=2)], axis=2)
 
 
 def _moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -13,15 +13,19 @@ import numpy as np
 from tsclab.errors import InputError
 from tsclab.models.base import Cost, StagedClassifier, require_count, require_flag
 from tsclab.models.clock import Clock
+from tsclab.models.scaling import Scaling, extents
 from tsclab.models.trees.forest import Forest, grow_forest
 from tsclab.models.trees.grow import first_draw
 from tsclab.models.trees.tiers import ForestAlgorithm, Tier, plan_tiers
 
 # aeon pads a histogram by 0.1, and writes outside it once rounding swallows that margin.
-MAX_MAGNITUDE = 1e13
+MAX_EXPONENT = 43
 # Without `outlier_norm`, it also stores a threshold for every 0.01 up to the largest value.
 MAX_RAW_MAGNITUDE = 1e5
 CHUNK_VALUES = 2**15  # aeon holds the spectra of all that it is given, at many times the size
+
+DEGREES = np.array([1, 1, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 1, 1, 1])
+"""The power of a series' unit in which each feature comes."""
 
 
 class FeatureSet(NamedTuple):
@@ -30,66 +34,89 @@ class FeatureSet(NamedTuple):
     catch24: bool
     outlier_norm: bool
 
-    @classmethod
-    def of(cls, setting: Any) -> "FeatureSet":
-        """What a setting asks for."""
-        return cls(bool(setting.catch24), bool(setting.outlier_norm))
-
-    def check_magnitude(self, X: np.ndarray) -> None:
-        """Refuse values that aeon's kernels cannot take."""
-        magnitude = max(-X.min(), X.max())
-        limit = MAX_MAGNITUDE if self.outlier_norm else MAX_RAW_MAGNITUDE
-        if magnitude > limit:
-            fix = "Rescale them" if magnitude > MAX_MAGNITUDE else "Rescale them, or turn it on"
-            raise InputError(
-                f"With outlier_norm = {self.outlier_norm}, Catch22 takes values up to {limit:g} "
-                f"in size, and these reach {magnitude:.3g}. {fix}."
-            )
-
-
-Features = dict[FeatureSet, np.ndarray]
-
-
-class Catch22Forest(ForestAlgorithm[Features, FeatureSet, Forest]):
-    """Features depend on one series alone, so every fold and every forest shares them."""
-
-    def family(self, setting: Any) -> FeatureSet:
-        return FeatureSet.of(setting)
-
-    def prepare(self, X: np.ndarray, clock: Clock) -> Features:
+    def extract(self, X: np.ndarray) -> np.ndarray:
+        """aeon's features. A series that is too large for it is shrunk, and its features grown."""
         from aeon.transformations.collection.feature_based import Catch22
 
-        features = {}
+        magnitudes = np.abs(X).max(axis=2, keepdims=True)
+        if not self.outlier_norm and magnitudes.max() > MAX_RAW_MAGNITUDE:
+            raise InputError(
+                f"With outlier_norm = False, Catch22 takes values up to {MAX_RAW_MAGNITUDE:g} in "
+                f"size, and these reach {magnitudes.max():.3g}. Rescale them, or turn it on."
+            )
+        excess = np.maximum(np.frexp(magnitudes)[1] - MAX_EXPONENT, 0)
+        # `transform` would check every chunk again.
+        table = Catch22(replace_nans=True, **self._asdict())._transform(np.ldexp(X, -excess))
+        exponents = (excess * DEGREES[: 24 if self.catch24 else 22]).reshape(table.shape)
+        with np.errstate(over="ignore"):
+            return np.nan_to_num(np.ldexp(table, exponents), posinf=0, neginf=0)
+
+
+class Family(NamedTuple):
+    """The parameters that decide the trees."""
+
+    features: FeatureSet
+    rescale: bool
+
+    @classmethod
+    def of(cls, setting: Any) -> "Family":
+        """What a setting asks for."""
+        return cls(FeatureSet(bool(setting.catch24), bool(setting.outlier_norm)), setting.rescale)
+
+
+class Features(NamedTuple):
+    """A table for each set of features, and the series' `extents`."""
+
+    tables: dict[FeatureSet, np.ndarray]
+    extents: np.ndarray
+
+
+class Catch22Forest(ForestAlgorithm[Features, Family, tuple[Scaling, Forest]]):
+    """Features depend on one series alone, so every fold and every forest shares them."""
+
+    def family(self, setting: Any) -> Family:
+        return Family.of(setting)
+
+    def draw(self, clock: Clock) -> None:
+        import aeon.transformations.collection.feature_based  # noqa: F401 (no part of any cost)
+
+    def prepare(self, X: np.ndarray, clock: Clock) -> Features:
         size = max(1, CHUNK_VALUES // X[0].size)
-        for tier in self.tiers:
-            if tier.family in features:
-                continue
-            with clock.charge(tier.payers):
-                tier.family.check_magnitude(X)
-                transformer = Catch22(replace_nans=True, **tier.family._asdict())
-                # `transform` would check every chunk again.
-                chunks = [transformer._transform(X[i : i + size]) for i in range(0, len(X), size)]
-                features[tier.family] = np.concatenate(chunks)
-        return features
+        chunks = [X[start : start + size] for start in range(0, len(X), size)]
+        wanted = [Family.of(setting).features for setting in self.settings]
+        tables = {}
+        for kind in dict.fromkeys(wanted):
+            with clock.charge(i for i, other in enumerate(wanted) if other == kind):
+                tables[kind] = np.concatenate([kind.extract(chunk) for chunk in chunks])
+        return Features(tables, extents(X))
 
     def join(self, parts: list[Features]) -> Features:
-        return {kind: np.concatenate([part[kind] for part in parts]) for kind in parts[0]}
+        tables = {
+            kind: np.concatenate([part.tables[kind] for part in parts]) for kind in parts[0].tables
+        }
+        return Features(tables, np.concatenate([part.extents for part in parts]))
 
     def grow(
-        self, tier: Tier[FeatureSet], prepared: Features, rows: np.ndarray, y: np.ndarray
-    ) -> Forest:
-        features, seed = prepared[tier.family][rows], first_draw(self.seed)
-        return grow_forest(features, y, tier.trees.stop, seed, self.n_threads, tier.trees.start)
+        self, tier: Tier[Family], prepared: Features, rows: np.ndarray, y: np.ndarray
+    ) -> tuple[Scaling, Forest]:
+        table, scaling = prepared.tables[tier.family.features][rows], Scaling.none()
+        if tier.family.rescale:
+            scaling = Scaling.of_features(table, prepared.extents[rows])
+        seed, trees = first_draw(self.seed), tier.trees
+        return scaling, grow_forest(
+            scaling(table), y, trees.stop, seed, self.n_threads, trees.start
+        )
 
     def vote(
         self,
-        tier: Tier[FeatureSet],
-        trees: Forest,
+        tier: Tier[Family],
+        trees: tuple[Scaling, Forest],
         prepared: Features,
         rows: np.ndarray,
         votes: np.ndarray,
     ) -> None:
-        trees.vote(prepared[tier.family][rows], votes)
+        scaling, forest = trees
+        forest.vote(scaling(prepared.tables[tier.family.features][rows]), votes)
 
 
 class Catch22Classifier(StagedClassifier):
@@ -104,12 +131,14 @@ class Catch22Classifier(StagedClassifier):
     catch24 : bool, default=True
         Add the mean and the standard deviation to the 22 features.
     outlier_norm : bool, default=True
-        Standardise each series for the two outlier features. Values may reach 1e13 in size with
-        it, and 1e5 without.
+        Standardise each series for the two outlier features. Without it, values may reach
+        1e5 in size.
     random_state : int, RandomState or None, default=None
         An integer gives the forest that aeon grows for it.
     n_jobs : int, default=1
         The number of threads that grow trees. -1 uses all cores.
+    rescale : bool, default=True
+        Standardise the features if a channel's size or offset is too extreme for float32.
 
     Examples
     --------
@@ -130,15 +159,18 @@ class Catch22Classifier(StagedClassifier):
         outlier_norm: bool = True,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int = 1,
+        rescale: bool = True,
     ) -> None:
         self.n_estimators = n_estimators
         self.catch24 = catch24
         self.outlier_norm = outlier_norm
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.rescale = rescale
         super().__init__()
 
     def check_parameters(self) -> None:
+        require_flag("rescale", self.rescale)
         require_count("n_estimators", self.n_estimators)
         for name in FeatureSet._fields:
             require_flag(name, getattr(self, name))
@@ -151,7 +183,7 @@ class Catch22Classifier(StagedClassifier):
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
-        families = [FeatureSet.of(setting) for setting in settings]
+        families = [Family.of(setting) for setting in settings]
         tiers = plan_tiers(families, [setting.n_estimators for setting in settings])
         per_series = 3e-5 + 2.8e-7 * n_timepoints + 2e-11 * n_timepoints**2
         per_tree = 1.2e-5 + 2.5e-8 * sqrt(n_channels) * n_cases * log2(n_cases)

@@ -38,6 +38,8 @@ class WEASEL(StagedClassifier):
         Has no effect: nothing in the fit is left to chance.
     n_jobs : int, default=1
         The number of threads; -1 uses every core.
+    rescale : bool, default=True
+        Centre a channel whose training mean exceeds its SD, and scale one of extreme size.
 
     References
     ----------
@@ -56,6 +58,7 @@ class WEASEL(StagedClassifier):
         p_threshold: float = 0.05,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int = 1,
+        rescale: bool = True,
     ) -> None:
         self.window_inc = window_inc
         self.alphabet_size = alphabet_size
@@ -63,9 +66,11 @@ class WEASEL(StagedClassifier):
         self.p_threshold = p_threshold
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.rescale = rescale
         super().__init__()
 
     def check_parameters(self) -> None:
+        require_flag("rescale", self.rescale)
         require_count("window_inc", self.window_inc)
         if self.alphabet_size not in ALPHABET_SIZES:
             raise InputError(

@@ -23,6 +23,7 @@ from tsclab.models.dictionary.weasel.logistic import fit_logistic, probabilities
 from tsclab.models.dictionary.weasel.words import Channel, Speller
 from tsclab.models.kernels import Item, Result, thread_map
 from tsclab.models.prediction import Prediction
+from tsclab.models.scaling import Scaling
 
 SMALLEST_WINDOW = 6
 WINDOW_LIMIT = 100
@@ -50,11 +51,15 @@ class Counting(NamedTuple):
     p_threshold: float
 
 
+Source = tuple[bool, int]
+"""Whether the series are rescaled, and which of their channels."""
+
+
 @dataclass
 class Window:
     """One window size on one channel, with each setting's (n_terms, n_problems) weights."""
 
-    channel: int
+    source: Source
     speller: Speller
     alphabet_sizes: dict[int, int]
     vocabularies: dict[Users, Vocabulary] = field(default_factory=dict)
@@ -64,6 +69,7 @@ class Window:
 class Model(NamedTuple):
     """A fitted grid, with the intercepts of each setting."""
 
+    scalings: dict[bool, Scaling]
     windows: list[Window]
     intercepts: list[np.ndarray]
 
@@ -75,24 +81,23 @@ class WeaselGrid(Algorithm[np.ndarray, Model]):
     """WEASEL's two stages. The letters depend on the labels, so all the work is in the second."""
 
     def prepare(self, X: np.ndarray, clock: Clock) -> np.ndarray:
-        largest = max(X.max(), -X.min())
-        if largest > LARGEST_VALUE:
-            raise InputError(
-                f"WEASEL takes values up to {LARGEST_VALUE:g} in size, and these reach "
-                f"{largest:g}. Rescale the series."
-            )
         return X
 
     def fit(self, prepared: np.ndarray, rows: np.ndarray, y: np.ndarray, clock: Clock) -> Model:
-        channels = self._channels(prepared, rows, clock)
+        scalings = {setting.rescale: Scaling.none() for setting in self.settings}
+        if True in scalings:
+            with clock.charge(i for i, setting in enumerate(self.settings) if setting.rescale):
+                # A window's level is its mean over its SD, which any sizeable offset drowns.
+                scalings[True] = Scaling.of_extremes(prepared[rows], ordinary_offset=1)
+        channels = self._channels(prepared, rows, scalings, clock)
         y = y.astype(np.int64)
-        plan = self._plan()
+        plans = {rescale: self._plan(rescale) for rescale in scalings}
 
-        def learn(place: tuple[int, int], clock: Clock) -> tuple[Window, Bags]:
-            channel, size = place
-            return _learn_window(channels, channel, y, size, plan[size], clock)
+        def learn(place: tuple[Source, int], clock: Clock) -> tuple[Window, Bags]:
+            source, size = place
+            return _learn_window(channels, source, y, size, plans[source[0]][size], clock)
 
-        places = [(channel, size) for channel in range(self.n_channels) for size in sorted(plan)]
+        places = [(source, size) for source in channels for size in sorted(plans[source[0]])]
         learnt = self._spread(learn, places, clock)
         combinations = self._solve([bags for _, bags in learnt], y, clock)
         for window, bags in learnt:
@@ -102,12 +107,13 @@ class WeaselGrid(Algorithm[np.ndarray, Model]):
                     with clock.charge([setting]):
                         weights = bag.weights(combinations[setting])
                         window.weights[setting] = weights.astype(np.float32)
-        return Model([window for window, _ in learnt], [a.sum(axis=0) for a in combinations])
+        intercepts = [combination.sum(axis=0) for combination in combinations]
+        return Model(scalings, [window for window, _ in learnt], intercepts)
 
     def predict(
         self, fitted: Model, prepared: np.ndarray, rows: np.ndarray, clock: Clock
     ) -> list[Prediction]:
-        channels = self._channels(prepared, rows, clock)
+        channels = self._channels(prepared, rows, fitted.scalings, clock)
         parts = self._spread(
             lambda window, clock: _score_window(window, channels, clock), fitted.windows, clock
         )
@@ -118,14 +124,27 @@ class WeaselGrid(Algorithm[np.ndarray, Model]):
                 predictions.append(Prediction.from_probabilities(probabilities(scores)))
         return predictions
 
-    def _channels(self, X: np.ndarray, rows: np.ndarray, clock: Clock) -> list[Channel]:
+    def _channels(
+        self, X: np.ndarray, rows: np.ndarray, scalings: dict[bool, Scaling], clock: Clock
+    ) -> dict[Source, Channel]:
+        channels = {}
         with clock.charge():
-            return [Channel(X[rows, channel]) for channel in range(self.n_channels)]
+            for rescale, scaling in scalings.items():
+                scaled = scaling(X[rows])
+                if (largest := max(scaled.max(), -scaled.min())) > LARGEST_VALUE:
+                    raise InputError(
+                        f"WEASEL takes values up to {LARGEST_VALUE:g} in size, and these reach "
+                        f"{largest:g}. Rescale the series."
+                    )
+                channels |= {(rescale, i): Channel(scaled[:, i]) for i in range(self.n_channels)}
+        return channels
 
-    def _plan(self) -> dict[int, dict[Counting, Users]]:
+    def _plan(self, rescale: bool) -> dict[int, dict[Counting, Users]]:
         """For each window size, the ways in which it is counted, and for which settings."""
         plan: dict[int, dict[Counting, Users]] = defaultdict(lambda: defaultdict(tuple))
         for index, setting in enumerate(self.settings):
+            if setting.rescale != rescale:
+                continue
             counting = Counting(int(setting.alphabet_size), setting.bigrams, setting.p_threshold)
             for size in window_sizes(self.n_timepoints, setting.window_inc):
                 plan[size][counting] += (index,)
@@ -180,8 +199,8 @@ def _charge_spelling(clock: Clock, alphabet_sizes: dict[int, int]) -> Iterator[N
 
 
 def _learn_window(
-    channels: list[Channel],
-    channel: int,
+    channels: dict[Source, Channel],
+    source: Source,
     y: np.ndarray,
     size: int,
     countings: dict[Counting, Users],
@@ -189,9 +208,9 @@ def _learn_window(
 ) -> tuple[Window, Bags]:
     alphabet_sizes = {user: way.alphabet_size for way, users in countings.items() for user in users}
     with _charge_spelling(clock, alphabet_sizes):
-        speller = learn_speller(channels[channel], y, size, max(alphabet_sizes.values()))
-        words = speller.spell(channels[channel])
-    window = Window(channel, speller, alphabet_sizes)
+        speller = learn_speller(channels[source], y, size, max(alphabet_sizes.values()))
+        words = speller.spell(channels[source])
+    window = Window(source, speller, alphabet_sizes)
     bags = {}
     for (alphabet_size, bigrams, p_threshold), users in countings.items():
         with clock.charge(users):
@@ -201,10 +220,12 @@ def _learn_window(
     return window, bags
 
 
-def _score_window(window: Window, channels: list[Channel], clock: Clock) -> dict[int, np.ndarray]:
+def _score_window(
+    window: Window, channels: dict[Source, Channel], clock: Clock
+) -> dict[int, np.ndarray]:
     """What one window size adds to the scores of each setting that uses it."""
     with _charge_spelling(clock, window.alphabet_sizes):
-        words = window.speller.spell(channels[window.channel])
+        words = window.speller.spell(channels[window.source])
     scores: dict[int, np.ndarray] = {}
     for users, vocabulary in window.vocabularies.items():
         with clock.charge(users):

@@ -16,6 +16,7 @@ from tsclab.models.base import Cost, StagedClassifier, require_count, require_fl
 from tsclab.models.clock import Clock
 from tsclab.models.features.tsfresh.selection import Imputer, relevant_columns
 from tsclab.models.prediction import Prediction
+from tsclab.models.scaling import Scaling
 from tsclab.models.trees.forest import Forest, grow_forest
 from tsclab.models.trees.grow import first_draw
 
@@ -31,13 +32,12 @@ class Pipeline:
 
     impute: Imputer
     columns: np.ndarray
-    exponents: np.ndarray
+    scaling: Scaling
     forest: Forest
 
-    @np.errstate(over="ignore")
     def probabilities(self, table: np.ndarray) -> np.ndarray:
         table = self.impute(table)[:, self.columns]
-        return self.forest.probabilities(np.ldexp(table, self.exponents))
+        return self.forest.probabilities(self.scaling(table))
 
 
 class TSFreshAlgorithm(Algorithm[Features, list[Pipeline]]):
@@ -93,19 +93,15 @@ class TSFreshAlgorithm(Algorithm[Features, list[Pipeline]]):
         if setting.relevant_feature_extractor and len(relevant := relevant_columns(table, y)):
             columns = relevant
         table = table[:, columns]
-        exponents = _exponents(table, peaks=prepared["absolute_maximum"][rows].max(axis=0))
-        np.ldexp(table, exponents, out=table)
+        scaling = Scaling.none()
+        if setting.rescale:
+            extents = np.concatenate(
+                [prepared[end][rows] for end in ("minimum", "maximum")], axis=2
+            )
+            scaling = Scaling.of_features(table, extents)
+        table = scaling(table)
         forest = grow_forest(table, y, setting.n_estimators, first_draw(self.seed), self.n_threads)
-        return Pipeline(impute, columns, exponents, forest)
-
-
-def _exponents(table: np.ndarray, peaks: np.ndarray) -> np.ndarray:
-    """Powers of two that bring each column near 1, if some channel peaks far from 1; else zeros.
-
-    Trees read float32 and never split values within 1e-7, so they are blind to extreme units.
-    """
-    extreme = ((peaks > 0) & (peaks < 1e-3) | (peaks > 1e9)).any()
-    return -np.frexp(np.abs(table).max(axis=0))[1] * extreme
+        return Pipeline(impute, columns, scaling, forest)
 
 
 class TSFreshClassifier(StagedClassifier):
@@ -125,6 +121,8 @@ class TSFreshClassifier(StagedClassifier):
         Seeds the forest.
     n_jobs : int, default=1
         Threads; -1 for one per core.
+    rescale : bool, default=True
+        Standardise the features if a channel's size or offset is too extreme for float32.
     """
 
     _tags: ClassVar[dict[str, Any]] = {"algorithm_type": "feature"}
@@ -137,15 +135,18 @@ class TSFreshClassifier(StagedClassifier):
         n_estimators: int = 200,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int = 1,
+        rescale: bool = True,
     ) -> None:
         self.default_fc_parameters = default_fc_parameters
         self.relevant_feature_extractor = relevant_feature_extractor
         self.n_estimators = n_estimators
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.rescale = rescale
         super().__init__()
 
     def check_parameters(self) -> None:
+        require_flag("rescale", self.rescale)
         if self.default_fc_parameters not in FEATURE_SETS:
             raise InputError(
                 f"default_fc_parameters = {self.default_fc_parameters!r} is not valid: "

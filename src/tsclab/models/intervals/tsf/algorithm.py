@@ -11,6 +11,7 @@ from tsclab.errors import InputError
 from tsclab.models.clock import Clock
 from tsclab.models.intervals.tsf.intervals import N_STATISTICS, draw_intervals, interval_features
 from tsclab.models.kernels import thread_map
+from tsclab.models.scaling import Scaling, extents
 from tsclab.models.trees.columns import sort_columns
 from tsclab.models.trees.grow import draw_seeds, first_draw, grow_entropy_tree
 from tsclab.models.trees.nodes import add_votes
@@ -20,10 +21,11 @@ MAX_MAGNITUDE = 1e38  # the statistics must fit in float32
 
 
 class Spans(NamedTuple):
-    """How many intervals a tree draws, and how short they may be."""
+    """How many intervals a tree draws, and how short they may be, and whether on scaled series."""
 
     n_intervals: int
     min_length: int
+    rescale: bool
 
     @classmethod
     def of(cls, setting: Any, n_channels: int, n_timepoints: int) -> "Spans":
@@ -31,14 +33,14 @@ class Spans(NamedTuple):
         count = setting.n_intervals
         if count == "sqrt":
             count = isqrt(n_channels * n_timepoints)
-        return cls(int(count), min(int(setting.min_interval_length), n_timepoints))
+        return cls(int(count), min(int(setting.min_interval_length), n_timepoints), setting.rescale)
 
 
 class Series(NamedTuple):
-    """The cases as given, and the largest absolute value of each case in each channel."""
+    """The cases as given, and their `extents`."""
 
     X: np.ndarray
-    magnitudes: np.ndarray
+    extents: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,10 @@ class Batch:
     seeds: list[int]
     intervals: list[np.ndarray]
 
-    def columns(self, X: np.ndarray, rows: np.ndarray, gains: np.ndarray) -> Iterator[np.ndarray]:
+    def columns(self, X: np.ndarray, rows: np.ndarray, scaling: Scaling) -> Iterator[np.ndarray]:
         """Each tree's features of `rows`."""
-        columns = interval_features(X, rows, np.concatenate(self.intervals), gains)
+        offsets, gains = (np.resize(part, X.shape[1]) for part in scaling)
+        columns = interval_features(X, rows, np.concatenate(self.intervals), offsets, gains)
         start = 0
         for intervals in self.intervals:
             end = start + N_STATISTICS * len(intervals)
@@ -59,10 +62,10 @@ class Batch:
 
 
 class IntervalTrees(NamedTuple):
-    """One tier's trees, batch by batch, and the gain of each channel."""
+    """One tier's trees, batch by batch, and the scaling of the channels."""
 
     batches: list[list[np.ndarray]]
-    gains: np.ndarray
+    scaling: Scaling
 
 
 class TimeSeriesForest(ForestAlgorithm[Series, Spans, IntervalTrees]):
@@ -79,29 +82,29 @@ class TimeSeriesForest(ForestAlgorithm[Series, Spans, IntervalTrees]):
 
     def prepare(self, X: np.ndarray, clock: Clock) -> Series:
         with clock.charge():
-            magnitudes = np.maximum(-X.min(axis=2), X.max(axis=2))
-        if magnitudes.max() > MAX_MAGNITUDE:
-            raise InputError(
-                f"The time series forest takes values up to {MAX_MAGNITUDE:g} in size, and these "
-                f"reach {magnitudes.max():.3g}. Rescale them."
-            )
-        return Series(X, magnitudes)
+            return Series(X, extents(X))
 
     def grow(
         self, tier: Tier[Spans], prepared: Series, rows: np.ndarray, y: np.ndarray
     ) -> IntervalTrees:
-        gains = _gains(prepared.magnitudes[rows].max(axis=0))
+        seen = prepared.extents[rows]
+        scaling = Scaling.of_extremes(seen) if tier.family.rescale else Scaling.none()
+        if (largest := np.abs(scaling(seen)).max()) > MAX_MAGNITUDE:
+            raise InputError(
+                f"The time series forest takes values up to {MAX_MAGNITUDE:g} in size, and these "
+                f"reach {largest:.3g}. Rescale them."
+            )
         codes, n_classes = y.astype(np.uint32), int(y.max()) + 1
 
         def grow_batch(batch: Batch) -> list[np.ndarray]:
             return [
                 grow_entropy_tree(columns, sort_columns(columns), codes, n_classes, seed)
                 for columns, seed in zip(
-                    batch.columns(prepared.X, rows, gains), batch.seeds, strict=True
+                    batch.columns(prepared.X, rows, scaling), batch.seeds, strict=True
                 )
             ]
 
-        return IntervalTrees(thread_map(grow_batch, self.batches[tier], self.n_threads), gains)
+        return IntervalTrees(thread_map(grow_batch, self.batches[tier], self.n_threads), scaling)
 
     def vote(
         self,
@@ -113,7 +116,7 @@ class TimeSeriesForest(ForestAlgorithm[Series, Spans, IntervalTrees]):
     ) -> None:
         for batch, grown in zip(self.batches[tier], trees.batches, strict=True):
             for columns, tree in zip(
-                batch.columns(prepared.X, rows, trees.gains), grown, strict=True
+                batch.columns(prepared.X, rows, trees.scaling), grown, strict=True
             ):
                 add_votes(tree, columns, votes)
 
@@ -122,15 +125,10 @@ class TimeSeriesForest(ForestAlgorithm[Series, Spans, IntervalTrees]):
         shape = self.n_channels, self.n_timepoints
         size = max(1, shape[0] * shape[1] // (N_STATISTICS * tier.family.n_intervals))
         seeds = draw_seeds(self.seed, tier.trees.stop)[tier.trees.start :]
-        intervals = [draw_intervals(seed, *tier.family, *shape) for seed in seeds]
+        n_intervals, min_length, _ = tier.family
+        intervals = [draw_intervals(seed, n_intervals, min_length, *shape) for seed in seeds]
         tree_seeds = [first_draw(seed) for seed in seeds]
         return [
             Batch(tree_seeds[i : i + size], intervals[i : i + size])
             for i in range(0, len(seeds), size)
         ]
-
-
-def _gains(magnitudes: np.ndarray) -> np.ndarray:
-    """Powers of two that lift small channels to a size near 1, above the trees' tolerance."""
-    _, exponents = np.frexp(magnitudes)
-    return np.ldexp(1.0, np.clip(-exponents, 0, 1000))

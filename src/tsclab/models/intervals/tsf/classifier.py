@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from tsclab.errors import InputError
-from tsclab.models.base import Cost, StagedClassifier, require_count
+from tsclab.models.base import Cost, StagedClassifier, require_count, require_flag
 from tsclab.models.intervals.tsf.algorithm import Spans, TimeSeriesForest
 from tsclab.models.trees.tiers import plan_tiers
 
@@ -30,6 +30,8 @@ class TimeSeriesForestClassifier(StagedClassifier):
         An integer gives the intervals that aeon draws for it.
     n_jobs : int, default=1
         The number of threads that grow trees. -1 uses all cores.
+    rescale : bool, default=True
+        Scale channels whose size or offset in the training cases is too extreme for float32.
 
     Examples
     --------
@@ -50,15 +52,18 @@ class TimeSeriesForestClassifier(StagedClassifier):
         min_interval_length: int = 3,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int = 1,
+        rescale: bool = True,
     ) -> None:
         self.n_estimators = n_estimators
         self.n_intervals = n_intervals
         self.min_interval_length = min_interval_length
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.rescale = rescale
         super().__init__()
 
     def check_parameters(self) -> None:
+        require_flag("rescale", self.rescale)
         require_count("n_estimators", self.n_estimators)
         require_count("min_interval_length", self.min_interval_length, SHORTEST_INTERVAL)
         if not isinstance(self.n_intervals, str):

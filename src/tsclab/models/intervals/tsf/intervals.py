@@ -50,14 +50,14 @@ def _draw_span(min_length: int, n_timepoints: int) -> tuple[int, int]:
 
 @kernel
 def interval_features(
-    X: np.ndarray, rows: np.ndarray, intervals: np.ndarray, gains: np.ndarray
+    X: np.ndarray, rows: np.ndarray, intervals: np.ndarray, offsets: np.ndarray, gains: np.ndarray
 ) -> np.ndarray:
-    """Float32 columns, (3 * n_intervals, n_rows), with each channel multiplied by its gain."""
+    """Float32 columns, (3 * n_intervals, n_rows), of the channels once they are scaled."""
     columns = np.empty((N_STATISTICS * len(intervals), len(rows)), np.float32)
     sums = np.zeros((X.shape[1], X.shape[2] + 1, 3))
     for case, row in enumerate(rows):
         _accumulate(X[row], gains, sums)
-        _describe(X[row], gains, sums, intervals, columns, uint64(case))
+        _describe(X[row], offsets, gains, sums, intervals, columns, uint64(case))
     return columns
 
 
@@ -77,6 +77,7 @@ def _accumulate(series: np.ndarray, gains: np.ndarray, sums: np.ndarray) -> None
 @inlined
 def _describe(
     series: np.ndarray,
+    offsets: np.ndarray,
     gains: np.ndarray,
     sums: np.ndarray,
     intervals: np.ndarray,
@@ -96,6 +97,6 @@ def _describe(
                 x = gain * (series[channel, t] - origin)
                 total, squares, moment = total + x, squares + x * x, moment + t * x
         mean, middle = total / length, start + (length - 1) / 2
-        columns[3 * i, case] = gain * origin + mean
+        columns[3 * i, case] = gain * (origin - offsets[channel]) + mean
         columns[3 * i + 1, case] = np.sqrt(squares / length - mean**2)
         columns[3 * i + 2, case] = 12 * (moment - middle * total) / (length**3 - length)

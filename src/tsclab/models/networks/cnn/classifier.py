@@ -6,70 +6,70 @@ Journal of Systems Engineering and Electronics 28(1), 2017.
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import log_expit, softmax
 
 from tsclab.errors import InputError
 from tsclab.models.algorithm import Algorithm
-from tsclab.models.base import Cost, StagedClassifier, require_count
+from tsclab.models.base import Cost, StagedClassifier, require_count, require_flag
 from tsclab.models.clock import Clock
 from tsclab.models.kernels import thread_map
 from tsclab.models.networks.cnn.network import POOL, Layout
 from tsclab.models.networks.cnn.training import Training, infer
 from tsclab.models.prediction import Prediction
+from tsclab.models.scaling import Scaling
 
 LARGEST_VALUE = 1e32
 """Sums of larger inputs could overflow float32."""
 
 
-Trained = list[np.ndarray]
-"""Each layer's weights and biases."""
+class Trained(NamedTuple):
+    """What the series go through first, then each layer's weights and biases."""
+
+    scaling: Scaling
+    weights: list[np.ndarray]
 
 
 class CNN(Algorithm[np.ndarray, list[Trained]]):
-    """Settings with one batch size share a run: fewer epochs are a snapshot of more."""
+    """Settings that differ only in their epochs share a run: fewer are a snapshot of more."""
 
     @property
     def layout(self) -> Layout:
         return Layout(self.n_channels, self.n_timepoints)
 
     def prepare(self, X: np.ndarray, clock: Clock) -> np.ndarray:
-        with clock.charge():
-            largest = max(X.max(), -X.min())
-            if largest > LARGEST_VALUE:
-                raise InputError(
-                    f"The CNN takes values up to {LARGEST_VALUE:g} in size, and these series "
-                    f"reach {largest:g}. Rescale them."
-                )
-            return self.layout.fold(X)
+        return X
 
     def fit(
         self, prepared: np.ndarray, rows: np.ndarray, y: np.ndarray, clock: Clock
     ) -> list[Trained]:
         n_classes = int(y.max()) + 1
         trained = {}
-        for batch_size in {int(setting.batch_size) for setting in self.settings}:
-            waiting = [i for i, s in enumerate(self.settings) if s.batch_size == batch_size]
+        runs = [(int(setting.batch_size), setting.rescale) for setting in self.settings]
+        for batch_size, rescale in set(runs):
+            waiting = [i for i, run in enumerate(runs) if run == (batch_size, rescale)]
             waiting.sort(key=lambda i: self.settings[i].n_epochs)
             with clock.charge(waiting):
                 rng = np.random.default_rng(self.seed)
                 network = self.layout.network(n_classes)
                 self.layout.initialise(network, rng)
-                training = Training(network, prepared, rows, y, batch_size, rng)
+                scaling = Scaling.learn(prepared[rows]) if rescale else Scaling.none()
+                inputs = self._inputs(scaling(prepared[rows]))
+                training = Training(network, inputs, np.arange(len(rows)), y, batch_size, rng)
             for done, i in enumerate(waiting):
                 with clock.charge(waiting[done:]):
                     training.run_until(self.settings[i].n_epochs)
                 best = self.layout.network(n_classes)
                 best.parameters[:] = training.best
-                trained[i] = [array.copy() for array in self.layout.weights(best)]
+                trained[i] = Trained(scaling, [array.copy() for array in self.layout.weights(best)])
         return [trained[i] for i in sorted(trained)]
 
     def predict(
         self, fitted: list[Trained], prepared: np.ndarray, rows: np.ndarray, clock: Clock
     ) -> list[Prediction]:
-        parts = np.array_split(rows.astype(np.intp), self.n_threads)
+        parts = np.array_split(rows, min(self.n_threads, len(rows)))
         predictions = []
         for i, trained in enumerate(fitted):
             with clock.charge([i]):
@@ -80,17 +80,26 @@ class CNN(Algorithm[np.ndarray, list[Trained]]):
         return predictions
 
     def _logits(self, trained: Trained, prepared: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        n_classes = len(trained[-1])
+        n_classes = len(trained.weights[-1])
         network = self.layout.network(n_classes)
-        for view, array in zip(self.layout.weights(network), trained, strict=True):
+        for view, array in zip(self.layout.weights(network), trained.weights, strict=True):
             view[...] = array
         logits = np.empty((len(rows), n_classes))
-        infer(network, prepared, rows, logits)
+        infer(network, self._inputs(trained.scaling(prepared[rows])), np.arange(len(rows)), logits)
         return logits
+
+    def _inputs(self, X: np.ndarray) -> np.ndarray:
+        largest = max(X.max(), -X.min())
+        if largest > LARGEST_VALUE:
+            raise InputError(
+                f"The CNN takes values up to {LARGEST_VALUE:g} in size, and these series "
+                f"reach {largest:g}. Rescale them."
+            )
+        return self.layout.fold(X)
 
 
 class CNNClassifier(StagedClassifier):
-    """A two-layer convolutional network on the raw series.
+    """A two-layer convolutional network on the series themselves.
 
     Two rounds of convolution (6 and then 12 filters of width 7), sigmoid and average pooling by 3
     lead to a sigmoid unit per class. Adam minimises the squared error, and the weights kept are
@@ -106,6 +115,8 @@ class CNNClassifier(StagedClassifier):
         Seeds the first weights and the shuffling.
     n_jobs : int, default=1
         Threads for prediction. Training is a chain of updates too short to divide.
+    rescale : bool, default=True
+        Give each channel mean 0 and SD 1 over the training cases. aeon's network does not.
     """
 
     algorithm = CNN
@@ -116,14 +127,17 @@ class CNNClassifier(StagedClassifier):
         batch_size: int = 16,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int = 1,
+        rescale: bool = True,
     ) -> None:
         self.n_epochs = n_epochs
         self.batch_size = batch_size
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.rescale = rescale
         super().__init__()
 
     def check_parameters(self) -> None:
+        require_flag("rescale", self.rescale)
         require_count("n_epochs", self.n_epochs)
         require_count("batch_size", self.batch_size)
 
