@@ -30,6 +30,14 @@ _AEON = {
     "rocket": ("convolution_based", "RocketClassifier", {}),
     "tsf": ("interval_based", "TimeSeriesForestClassifier", {}),
     "catch22": ("feature_based", "Catch22Classifier", {}),
+    "minirocket": ("convolution_based", "MiniRocketClassifier", {}),
+    "multirocket": ("convolution_based", "MultiRocketClassifier", {}),
+    "hydra": ("convolution_based", "HydraClassifier", {}),
+    "mrhydra": ("convolution_based", "MultiRocketHydraClassifier", {}),
+    "quant": ("interval_based", "QUANTClassifier", {}),
+    "rdst": ("shapelet_based", "RDSTClassifier", {}),
+    "weasel2": ("dictionary_based", "WEASEL_V2", {}),
+    "dtw": ("distance_based", "KNeighborsTimeSeriesClassifier", {"distance": "dtw"}),
 }
 
 
@@ -82,7 +90,8 @@ def aeon(model: str, random_state: int = SEED, **parameters: Any) -> Any:
 
         parameters["file_path"] = tempfile.gettempdir() + "/"
     kind = getattr(import_module(f"aeon.classification.{family}"), name)
-    return kind(random_state=random_state, **fixed, **parameters)
+    seed = {} if model == "dtw" else {"random_state": random_state}
+    return kind(**seed, **fixed, **parameters)
 
 
 def cost(estimator: Any, fold: Fold) -> Cost:

@@ -59,7 +59,7 @@ def costs(
     """The better of two runs where one takes under a second."""
     results: list[Cost | None] = []
     for fold in folds:
-        if make is aeon and model == "weasel" and fold.X_train.shape[1] > 1:
+        if make is aeon and model.startswith("weasel") and fold.X_train.shape[1] > 1:
             results.append(None)  # it takes one channel
             continue
         warm_up(make, model, fold, **parameters)
