@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from tsclab.data.conform import LengthPolicy, conform
-from tsclab.data.dataset import Dataset
+from tsclab.data.conform import LengthPolicy, conform, fill_gaps
+from tsclab.data.dataset import Dataset, Series
 from tsclab.data.descriptors import describe
 from tsclab.data.files import as_series
 from tsclab.engine.plan import planned
@@ -16,6 +16,7 @@ from tsclab.errors import InputError
 from tsclab.evaluation.decision import BalancedClassifier
 from tsclab.evaluation.metrics import METRICS
 from tsclab.models.adapter import lay_out, seeded_clone
+from tsclab.models.base import StagedClassifier
 from tsclab.results.run import Run
 from tsclab.study.dataset_spec import DatasetSpec
 from tsclab.study.spec import Study
@@ -69,8 +70,10 @@ def _was_scored(run: Run, row: pd.Series, dataset: DatasetSpec, data: Dataset) -
 
 def _shape_series(
     X: Any, shape: tuple[int, int], policy: LengthPolicy, flatten: bool, estimator: Any
-) -> np.ndarray:
+) -> Series:
     series = as_series(X)
     if len(series[0]) != shape[0]:
         raise InputError(f"The model takes {shape[0]} channels, and X has {len(series[0])}.")
+    if isinstance(estimator, StagedClassifier) and estimator.algorithm.takes_unequal_lengths:
+        return fill_gaps(series)
     return lay_out(conform(series, shape[1], policy), estimator, flatten)

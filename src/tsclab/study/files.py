@@ -105,7 +105,7 @@ class Files:
             policy = {"pad": "padded with their mean", "stretch": "stretched"}
             self.notes.append(
                 f"{data.name}: series are {policy[self._study.evaluation.unequal_lengths]} "
-                "to the length of the longest training series."
+                "to the length of the longest training series, for models that need one length."
             )
 
     def _fold(self, data: Dataset, seed: int) -> Folding:
