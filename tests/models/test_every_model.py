@@ -33,6 +33,8 @@ GRIDS = {
     },
     "tsf": {"n_estimators": [20, 7]},
     "quant": {"n_estimators": [20, 7], "interval_depth": [6, 3]},
+    "rdst": {"max_shapelets": [100, 30]},
+    "weasel2": {"max_feature_count": [2000, 30000]},
     "dtw": {"window": [0.1, 1.0]},
     "cnn": {"n_epochs": [300, 40]},
 }

@@ -1,7 +1,7 @@
 """The estimator face of an `Algorithm`: the same two stages, run with one setting."""
 
 from collections.abc import Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
@@ -121,6 +121,12 @@ def require_count(name: str, value: object, minimum: int = 1) -> None:
     """Refuse a parameter that is not a whole number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         raise InputError(f"{name} = {value!r} is not valid: give a whole number from {minimum}.")
+
+
+def require_share(name: str, value: object) -> None:
+    """Refuse a parameter that is not a number from 0 to 1."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise InputError(f"{name} = {value!r} is not valid: give a share, from 0 to 1.")
 
 
 def require_flag(name: str, value: object) -> None:

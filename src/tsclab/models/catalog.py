@@ -24,6 +24,8 @@ BUILT_IN = {
     "tsfresh": Entry("features.tsfresh", "TSFreshClassifier"),
     "tsf": Entry("intervals.tsf", "TimeSeriesForestClassifier"),
     "quant": Entry("intervals.quant", "QUANTClassifier"),
+    "rdst": Entry("shapelets.rdst", "RDSTClassifier"),
+    "weasel2": Entry("dictionary.weasel2", "WEASEL_V2"),
     "dtw": Entry("distances.dtw", "DTWClassifier"),
     "cnn": Entry("networks.cnn", "CNNClassifier"),
 }

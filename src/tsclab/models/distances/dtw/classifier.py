@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
-from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -16,7 +15,7 @@ import numpy as np
 from tsclab.data.dataset import Series
 from tsclab.errors import InputError
 from tsclab.models.algorithm import Algorithm
-from tsclab.models.base import Cost, StagedClassifier, require_flag
+from tsclab.models.base import Cost, StagedClassifier, require_flag, require_share
 from tsclab.models.clock import Clock
 from tsclab.models.distances.dtw.search import Packed, find_nearest
 from tsclab.models.kernels import thread_map
@@ -186,11 +185,8 @@ class DTWClassifier(StagedClassifier):
 
     def check_parameters(self) -> None:
         require_flag("rescale", self.rescale)
-        window = 1.0 if self.window is None else self.window
-        if isinstance(window, bool) or not isinstance(window, Real) or not 0 <= window <= 1:
-            raise InputError(
-                f"window = {self.window!r} is not valid: give a share of the length, from 0 to 1."
-            )
+        if self.window is not None:
+            require_share("window", self.window)
 
     @classmethod
     def estimate_cost(

@@ -1,0 +1,1 @@
+"""Classifiers that look for short patterns taken from the training series."""

@@ -1,0 +1,119 @@
+"""RDST, with the features and the ridge of aeon's RDSTClassifier.
+
+Guillaume, Vrain and Elloumi, "Random dilated shapelet transform: a new approach for time series
+shapelets", International Conference on Pattern Recognition and Artificial Intelligence, 2022.
+"""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from tsclab.models.base import Cost, require_count, require_flag, require_share
+from tsclab.models.clock import Clock
+from tsclab.models.ridge.classifier import ridge_cost
+from tsclab.models.ridge.features import Features
+from tsclab.models.ridge.model import RidgeAlgorithm, RidgeEstimator
+from tsclab.models.scaling import Scaling
+from tsclab.models.shapelets.rdst.sampling import Origins, draw_shapelets, shapelet_length
+from tsclab.models.shapelets.rdst.transform import Shapelets, transform
+
+BATCH_VALUES = 2**14
+
+
+class Transform(NamedTuple):
+    """What a fold learns before its ridge."""
+
+    scaling: Scaling
+    shapelets: Shapelets
+    origins: Origins
+
+
+class RDST(RidgeAlgorithm[np.ndarray, Transform]):
+    """Folds share nothing: shapelets come from the training cases and their labels."""
+
+    penalties = np.logspace(-4, 4, 20)
+
+    def prepare(self, X: np.ndarray, clock: Clock) -> np.ndarray:
+        return X
+
+    def learn(self, setting: int, X: np.ndarray, rows: np.ndarray, y: np.ndarray) -> Transform:
+        chosen, X = self.settings[setting], X[rows]
+        scaling = Scaling.learn(X) if chosen.rescale else Scaling.none()
+        n, share = chosen.max_shapelets, chosen.proba_normalization
+        return Transform(
+            scaling, *draw_shapelets(scaling(X), y, n, share, self.seed, self.n_threads)
+        )
+
+    def features(self, learnt: Transform, X: np.ndarray) -> Features:
+        def read(rows: np.ndarray) -> np.ndarray:
+            return transform(learnt.shapelets, learnt.scaling(X[rows]))
+
+        return Features(
+            read, learnt.shapelets.n_features, np.clip(BATCH_VALUES // X[0].size, 1, 16)
+        )
+
+
+class RDSTClassifier(RidgeEstimator):
+    """Distances to random dilated shapelets, then a ridge classifier.
+
+    A shapelet is 11 evenly spaced points of a training series, in all its channels. It gives three
+    features of a series: the least distance to any window, that window's position, and the number
+    of windows that are close.
+
+    Parameters
+    ----------
+    max_shapelets : int, default=10000
+        Few or short training series give fewer.
+    proba_normalization : float, default=0.8
+        The share of shapelets that are compared by shape alone, after z-scoring each window.
+    rescale : bool, default=True
+        Bring each channel to mean 0 and SD 1 over the training cases, so that units do not matter.
+    random_state : int, RandomState or None, default=None
+    n_jobs : int, default=1
+        The number of threads. -1 uses all cores.
+    """
+
+    _tags: ClassVar[dict[str, Any]] = {"algorithm_type": "shapelet"}
+
+    algorithm = RDST
+
+    def __init__(
+        self,
+        max_shapelets: int = 10000,
+        proba_normalization: float = 0.8,
+        rescale: bool = True,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int = 1,
+    ) -> None:
+        self.max_shapelets = max_shapelets
+        self.proba_normalization = proba_normalization
+        self.rescale = rescale
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        super().__init__()
+
+    def check_parameters(self) -> None:
+        require_count("max_shapelets", self.max_shapelets)
+        require_share("proba_normalization", self.proba_normalization)
+        require_flag("rescale", self.rescale)
+
+    def min_length(self) -> int:
+        return 2
+
+    @classmethod
+    def estimate_cost(
+        cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
+    ) -> Cost:
+        n_cases, n_channels, n_timepoints = shape
+        per_shapelet = (3 + n_channels * shapelet_length(n_timepoints)) * n_timepoints * 2e-11
+        seconds, peak = 0.0, 0.0
+        for setting in settings:
+            n = min(setting.max_shapelets, n_cases * n_timepoints)
+            time, memory = ridge_cost(n_cases, 3 * n, n_cases * n * per_shapelet)
+            seconds, peak = seconds + time + 20 * n * per_shapelet, max(peak, memory)
+        return Cost(0.0, seconds, 0.0, peak + 24 * n_cases * n_channels * n_timepoints)
+
+    @classmethod
+    def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
+        return {"max_shapelets": 20}
