@@ -145,7 +145,10 @@ def _configure(template: Any, parameters: dict[str, Any]) -> Any:
         if _is_built_in(type(estimator)):
             _check_seed(estimator.random_state)
             estimator.check_parameters()
-        elif "_parameter_constraints" in vars(type(estimator)):  # a subclass may allow more
+        elif type(estimator).__module__.startswith("sklearn.") and hasattr(
+            estimator,
+            "_parameter_constraints",  # others inherit these, and may allow more
+        ):
             estimator._validate_params()
     except InputError:
         raise
