@@ -1,4 +1,4 @@
-"""What the engine itself costs: `python benchmarks/engine.py [start overhead scale dask]`."""
+"""What the engine itself costs: `python benchmarks/engine.py [PART ...]`."""
 
 import subprocess
 import sys
@@ -7,7 +7,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-from common import alone, show
+import numpy as np
+import tomli_w
+from common import alone, ours, show
+from threadpoolctl import threadpool_limits
 
 import tsclab
 from tsclab.engine.backlog import Backlog
@@ -27,15 +30,66 @@ def tiny(datasets: int, models: dict[str, Any]) -> tsclab.Study:
     )
 
 
-def start() -> None:
-    def wall(*words: str) -> float:
-        began = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "tsclab", *words], check=True, capture_output=True)
-        return time.perf_counter() - began
+def wall(*words: object) -> float:
+    """The seconds of a command."""
+    began = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-m", "tsclab", *map(str, words)], check=True, capture_output=True
+    )
+    return time.perf_counter() - began
 
-    with tempfile.TemporaryDirectory() as out:
-        row = {"--help": min(wall("--help") for _ in range(5))}
-        show("Seconds", [row | {"quick": wall("run", "quick", "--out", out)}])
+
+def start() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        small = Path(folder, "small.csv")
+        wall("generate", "--cases", 60, "--length", 40, "--noise", 2, "--out", small)
+        compare = ["compare", small, "--models", "centroid", "--out"]
+        row = {
+            "--help": min(wall("--help") for _ in range(5)),
+            "compare, 60 series": min(wall(*compare, Path(folder, str(n))) for n in range(3)),
+            "quick": wall("run", "quick", "--out", Path(folder, "quick")),
+        }
+        show("Seconds", [row])
+
+
+def views() -> None:
+    """A clean test and ten noisy ones, against one fit and eleven predictions of the estimator."""
+    X, y = tsclab.simulate(classes=4, noise=5, length=300, cases=1500)
+    test = np.arange(len(y)) % 3 == 0
+    block = {"dataset": tsclab.Dataset(X, y, is_test=test), "noise_on": "test"}
+    rows = []
+    for model in ("rocket", "weasel", "cnn"):
+        for levels in ([0], list(np.linspace(0, 1, 11))):  # the first round warms both sides up
+            small = {"n_epochs": 500 if len(levels) > 1 else 1} if model == "cnn" else {}
+            study = tsclab.Study(
+                data=block | {"added_noise": levels},
+                models={model: small},
+                evaluation={"measure_memory": False},
+            )
+            with tempfile.TemporaryDirectory() as out:
+                began = time.perf_counter()
+                tsclab.run(study, out, jobs=1, report=False, quiet=True)
+                middle = time.perf_counter()
+            with threadpool_limits(1):
+                estimator = ours(model, **small).fit(X[~test], y[~test])
+                for _ in levels:
+                    estimator.predict(X[test])
+        seconds = {"study s": middle - began, "estimator s": time.perf_counter() - middle}
+        rows.append({"model": model} | seconds | {"ratio": np.divide(*seconds.values())})
+    show("Eleven test views of one training set", rows)
+
+
+def lone() -> None:
+    """One dataset, one model and ten folds through the command, on one worker and on two."""
+    rows = []
+    for model, cases, length in [("rocket", 600, 5000), ("tsfresh", 2400, 500), ("cnn", 200, 500)]:
+        with tempfile.TemporaryDirectory() as folder:
+            study = Path(folder, "study.toml")
+            block = {"generator": "waves", "classes": 4, "cases": cases, "length": length}
+            study.write_text(tomli_w.dumps({"data": [block], "models": {model: {}}}))
+            one, two = (wall("run", study, "--jobs", n, "--out", f"{folder}/{n}") for n in (1, 2))
+        rows.append({"model": model, "one worker s": one, "two s": two, "ratio": one / two})
+    show("A lone task", rows)
 
 
 def plain_loop(study: tsclab.Study) -> float:
@@ -84,5 +138,6 @@ def dask() -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["start", "scale", "overhead", "dask"]:
-        {"start": start, "overhead": overhead, "scale": scale, "dask": dask}[part]()
+    parts = {part.__name__: part for part in (start, views, lone, scale, overhead, dask)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

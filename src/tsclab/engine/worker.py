@@ -4,6 +4,7 @@ It answers with pickled pairs. ("working", ...) starts the task's time limit and
 suspends it; ("done", results), ("error", text) and ("memory", text) end the task.
 """
 
+import gc
 import os
 import pickle
 import sys
@@ -66,7 +67,10 @@ def main() -> None:
     if sys.platform == "linux":
         with suppress(OSError):  # when memory runs out, lose a fit rather than the coordinator
             Path("/proc/self/oom_score_adj").write_text("1000")
+    gc.disable()  # what imports make is not garbage, now or later
     import_module("tsclab.engine.work")  # before the first request, which may still be on its way
+    gc.freeze()
+    gc.enable()
     while True:
         call, file, import_path = requests.get()
         if sys.path != import_path:
