@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 
 from tsclab.data.dataset import Dataset
 from tsclab.data.files import BUNDLED, from_arrays, limits, load, overview, save
-from tsclab.data.files.sources import bundled_file
+from tsclab.data.files.sources.finding import bundled_file
 from tsclab.errors import InputError
 
 NAN = np.nan
@@ -273,3 +273,24 @@ def test_the_overview_counts_classes_groups_and_the_split():
         "2 groups of 1 to 2 cases",
         "Given split: 2 for training, 1 for testing",
     ]
+
+
+def test_arff_follows_wekas_rules_for_quotes_comments_and_separators(write):
+    header = "@attribute t0 real\n@attribute t1 real\n@attribute k {a, 'a b', \"It's\"}\n@data\n"
+    rows = "1,2,a % recheck\n3\t4\t'a b'\n5, 6, \"a b\"\n7,8,'It\\'s'\n"
+    data = load(write("p.arff", header + rows))
+    assert data.y.tolist() == ["a", "a b", "a b", "It's"]
+    assert data.X.ravel().tolist() == list(range(1, 9))
+    with pytest.raises(InputError, match="Line 9 has 'k' = 'A', but the attribute declares"):
+        load(write("p.arff", header + rows + "1,2,A\n"))
+
+
+def test_arff_dates_are_read_in_their_declared_format(write):
+    header = "@attribute id real\n@attribute time date 'dd/MM/yyyy'\n@attribute x real\n"
+    rows = "1,01/02/2024,2,a\n1,02/01/2024,1,a\n2,01/02/2024,4,b\n2,02/01/2024,3,b\n"
+    data = load(write("p.arff", f"{header}@attribute class {{a,b}}\n@data\n{rows}"))
+    assert data.X.ravel().tolist() == [1, 2, 3, 4]
+
+
+def test_an_archive_file_needs_no_suffix(write):
+    assert load(write("Demo_TRAIN", "1,0.5,2\n2,7,8\n")).X.tolist() == [[[0.5, 2]], [[7, 8]]]

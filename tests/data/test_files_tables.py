@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from tsclab.data.files import load
+from tsclab.data.files import from_arrays, load
 from tsclab.data.files.questions import Question
 from tsclab.errors import InputError
 
@@ -228,3 +228,129 @@ def test_a_cell_may_hold_a_whole_channel(tmp_path):
     assert_array_equal(load(tmp_path / "p.parquet").X, X)
     with pytest.raises(InputError, match="one channel"):
         load(pd.DataFrame({"x": list(X), "label": Y}))
+
+
+def stacked():
+    return long().melt(["id", "label", "time"], var_name="kind")
+
+
+def row_per_channel():
+    about = {"id": np.repeat(range(12), 2), "feature": ["x", "y"] * 12, "label": np.repeat(Y, 2)}
+    return pd.DataFrame(about).join(pd.DataFrame(X.reshape(24, 11)))
+
+
+@pytest.mark.parametrize("table", [stacked(), row_per_channel()])
+def test_a_column_may_name_the_channel_of_each_row(read, table):
+    for data in (read(table), read(table.sample(frac=1, random_state=0))):
+        assert_array_equal(data.X, X)
+        assert data.channels == ("x", "y")
+    assert_array_equal(read(table, channels="y").X, X[:, 1:])
+
+
+def test_a_stacking_column_of_an_unusual_name_gets_a_question(read):
+    table = stacked().rename(columns={"kind": "what"})
+    with pytest.raises(Question) as asked:
+        read(table)
+    assert_array_equal(read(table, **asked.value.choices[0].options).X, X)
+
+
+def test_the_number_that_is_called_time_is_time_though_there_are_more_channels(read):
+    values = np.random.default_rng(0).normal(size=(12, 12, 8))
+    names = [f"ch{channel}_t{time}" for channel in range(12) for time in range(8)]
+    data = read(pd.DataFrame(values.reshape(12, -1), columns=names).assign(label=Y))
+    assert_array_equal(data.X, values)
+    assert data.channels[:2] == ("ch0", "ch1")
+
+
+@pytest.mark.parametrize("names", [("NO", "T"), ("Step", "Index")])
+def test_a_sensor_is_signal_though_it_is_named_like_a_row_number_or_a_time(read, names):
+    data = read(long().rename(columns=dict(zip("xy", names, strict=True))))
+    assert_array_equal(data.X, X)
+
+
+def test_a_clock_is_never_signal(read):
+    assert_array_equal(read(long().rename(columns={"time": "measurement_number"})).X, X)
+    times = [np.arange(11)[::-1] + 100 * (label == "run") for label in Y]
+    nested = pd.DataFrame({"timestamp": times, "x": list(X[:, 0, ::-1]), "label": Y})
+    assert_array_equal(load(nested).X, X[:, :1])
+
+
+def test_a_first_empty_cell_in_a_column_of_series_is_a_gap():
+    data = load(pd.DataFrame({"x": [None, *X[1:, 0]], "y": list(X[:, 1]), "label": Y}))
+    assert np.isnan(data.X[0, 0]).all()
+    assert_array_equal(data.X[1:], X[1:])
+
+
+def test_options_apply_to_a_file_without_a_header(read):
+    text = wide().assign(cow=np.tile([7, 8, 9], 4)).iloc[:, [11, 12, *range(11)]]
+    text = text.to_csv(index=False, header=False)
+    with pytest.raises(Question) as asked:
+        read(text, label="first")
+    assert asked.value.choices[0].options == {"group": "2"}
+    data = read(text, label="first", group=2)
+    assert_array_equal(data.X, X[:, :1])
+    assert set(data.groups) == {"7", "8", "9"}
+    assert_array_equal(read(text, label=1, channels="4-6").X, X[:, :1, 1:4])
+    with pytest.raises(InputError, match="'nosuch' is not one of the columns"):
+        read(text, label="first", group="nosuch")
+
+
+def test_readings_are_never_taken_for_the_labels_of_a_text_file(read):
+    counts = np.random.default_rng(0).integers(0, 4, size=(12, 9))
+    for values in (np.c_[counts, Y == "run"], X[:, 0]):
+        with pytest.raises(InputError, match=r"where its labels are|unlabelled"):
+            read(pd.DataFrame(values).to_csv(index=False, header=False, sep="\t"), "p.txt")
+
+
+def test_a_header_of_numbers_is_found_and_a_second_one_refused(read):
+    header, *rows = wide().iloc[:, [11, *range(11)]].to_csv(index=False).splitlines()
+    header = "Roast Type," + ",".join(map(str, range(900, 911)))
+    assert_array_equal(read("\n".join([header, *rows]), label="first").X, X[:, :1])
+    second = "per cm," + ",".join(map(str, range(111, 100, -1)))
+    with pytest.raises(InputError, match="second header"):
+        read("\n".join([header, second, *rows]), label="first")
+
+
+def test_units_repeated_headers_and_r_row_names_are_not_data(read):
+    header, *rows = long().to_csv(index=False).splitlines()
+    assert_array_equal(read("\n".join([header, ",,s,g,g", *rows[:70], header, *rows[70:]])).X, X)
+    numbered = (f'"{number}",{row}' for number, row in enumerate(rows, start=1))
+    assert_array_equal(read("\n".join([header, *numbered])).X, X)
+
+
+def test_a_label_on_a_line_of_its_own_is_named_as_the_cause(read):
+    with pytest.raises(InputError, match="Line 5 holds only 'hit'"):
+        read("calm\n\t1\t2\t3\n\t4\t5\t6\n\nhit\n\t1\t2\t3\n\t4\t5\t6\n", "p.txt")
+
+
+def test_a_code_for_no_data_gets_a_question_that_na_settles(read):
+    table = wide()
+    table.loc[3, "t4"] = -9999
+    with pytest.raises(Question, match="-9999 may be a code") as asked:
+        read(table)
+    as_gap, as_reading = (read(table, **choice.options) for choice in asked.value.choices)
+    assert np.argwhere(np.isnan(as_gap.X)).tolist() == [[3, 0, 4]]
+    assert as_reading.X[3, 0, 4] == -9999
+    assert np.isnan(read(SMALL.replace("5.25", "ERR"), na="err").X[1, 0, 1])
+
+
+def test_labels_may_be_one_hot_fractions_or_written_by_numpy(read):
+    assert_array_equal(read(pd.get_dummies(wide(), columns=["label"], dtype=int)).y, Y)
+    marks = wide().drop(columns="label").join(pd.get_dummies(Y, dtype=int))
+    assert_array_equal(read(marks, label="run,walk").y, Y)
+    assert load(wide().assign(label=(Y == "run") + 0.5)).class_counts == {"0.5": 6, "1.5": 6}
+    written = wide().assign(label=(Y == "run") * 1.0).to_csv(index=False, float_format="%.18e")
+    assert read(written).class_counts == {"0": 6, "1": 6}
+
+
+def test_arrays_take_a_frame_indexed_by_case_and_time():
+    frame = (
+        long()
+        .set_index(["id", "time"])
+        .sample(frac=1, random_state=0)
+        .sort_index(level=0, sort_remaining=False)
+    )
+    for labels in (frame["label"], Y):
+        data = from_arrays(frame[["x", "y"]], labels)
+        assert_array_equal(data.X, X)
+        assert_array_equal(data.y, Y)

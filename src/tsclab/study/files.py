@@ -12,8 +12,8 @@ import numpy as np
 from tsclab.data.dataset import Dataset
 from tsclab.data.files import load, overview
 from tsclab.data.files.options import LIST_OPTIONS, PATH_OPTIONS, READ_OPTIONS
-from tsclab.data.files.paths import is_pattern
-from tsclab.data.files.sources import names_file
+from tsclab.data.files.sources.finding import names_file
+from tsclab.data.files.sources.paths import is_pattern
 from tsclab.errors import InputError
 from tsclab.evaluation.splits import Split, link_cases, make_folds, split_warnings
 from tsclab.hashing import digest

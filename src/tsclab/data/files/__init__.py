@@ -1,8 +1,8 @@
 """Labelled series from files, tables and arrays, and back to files.
 
-Reading takes four steps. `sources` finds the files, and `formats` makes one `Table` of them.
-`inference` gives each column a role, in a `Schema`. `assembly` joins the rows into series by that
-schema, without a guess. `windows` cuts them, if they are recordings. `loading` calls each in turn.
+Reading takes three steps, which `loading` calls in turn. `sources` finds the files, and with
+`formats` makes one `Table` of them. `inference` gives each column a role, in a `Schema`.
+`assembly` joins the rows into series by that schema, and cuts recordings into windows.
 """
 
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tsclab.data.files.reading import Reading
     from tsclab.data.files.saving import save
     from tsclab.data.files.schema import Schema
-    from tsclab.data.files.sources import BUNDLED
+    from tsclab.data.files.sources.finding import BUNDLED
     from tsclab.data.files.summary import describe, overview
 
 __all__ = [
@@ -36,7 +36,7 @@ __all__ = [
 __getattr__ = exporter(
     __name__,
     {
-        "BUNDLED": "sources",
+        "BUNDLED": "sources.finding",
         "Reading": "reading",
         "Schema": "schema",
         "as_series": "arrays",

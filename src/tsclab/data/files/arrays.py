@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from tsclab.data.dataset import Dataset, Series
-from tsclab.data.files.cells import as_names
-from tsclab.data.files.grid import numbered_columns, suggests_time
 from tsclab.data.files.limits import check_values
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question, not_applicable
 from tsclab.data.files.reading import About, Reading
+from tsclab.data.files.tables.cells import as_names
+from tsclab.data.files.tables.grid import numbered_columns, suggests_time
 from tsclab.errors import InputError
 
 SHAPES = (

@@ -3,39 +3,31 @@
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
 from tsclab.data.dataset import Dataset
-from tsclab.data.files.assembly import Stretches, assemble
+from tsclab.data.files.assembly.stretches import Stretches, assemble
+from tsclab.data.files.assembly.windows import make_cases
 from tsclab.data.files.formats import ARRAYS, blamed_on, split_name
-from tsclab.data.files.formats.frames import read_frame
 from tsclab.data.files.inference import infer
 from tsclab.data.files.inference.labels import WAYS_TO_LABEL
 from tsclab.data.files.inference.matching import match_schema
 from tsclab.data.files.inference.units import ask_about_codes
-from tsclab.data.files.joins import join, merge_one_hot
 from tsclab.data.files.options import ReadOptions
-from tsclab.data.files.paths import is_pattern
 from tsclab.data.files.questions import not_applicable
 from tsclab.data.files.reading import Reading
 from tsclab.data.files.schema import Schema
-from tsclab.data.files.sources import (
+from tsclab.data.files.sources.finding import (
     BUNDLED,
-    File,
     bundled_file,
-    find_contents,
-    names_file,
-    read_files,
     source_name,
 )
-from tsclab.data.files.table import Table
-from tsclab.data.files.windows import make_cases
+from tsclab.data.files.sources.gathering import Source, gather
+from tsclab.data.files.sources.paths import is_pattern, twin_for_test
 from tsclab.errors import InputError, unknown
-
-Source: TypeAlias = str | Path | pd.DataFrame
 
 
 def load(source: Source, **options: Any) -> Dataset:
@@ -117,7 +109,7 @@ def _read(source: Source, options: ReadOptions, needs_labels: bool) -> Reading:
     if test is None:
         return reading
     assert reading.schema is not None
-    options = replace(options, rate=reading.schema.rate, **_beside_test(source, test, options))
+    options = replace(_for_test(options), rate=reading.schema.rate)
     held_out = _read_one(test, options, needs_labels=reading.about.y is not None)
     with blamed_on("Test cases"):
         reading = reading.with_test(held_out)
@@ -131,21 +123,14 @@ def _bundled_name(source: Source) -> str | None:
     return name if name and not Path(source).exists() else None
 
 
-def _beside_test(source: Source, test: Source, options: ReadOptions) -> dict[str, Any]:
-    """The test cases' own second files: y_test.txt beside y_train.txt. Else the same ones."""
-    paths = {name: getattr(options, name) for name in ("labels", "group")}
-    swapped = {}
-    for name, path in paths.items():
-        if isinstance(path, str | Path) and Path(path).is_file():
-            for depth in (1, 2):
-                parts = Path(path).parts
-                tail = "/".join(parts[-depth:])
-                for train, other in (("train", "test"), ("TRAIN", "TEST"), ("Train", "Test")):
-                    tail = tail.replace(train, other)
-                twin = Path(*parts[:-depth], tail)
-                if twin.is_file() and name not in swapped and twin != Path(path):
-                    swapped[name] = twin if name == "labels" else str(twin)
-    return swapped
+def _for_test(options: ReadOptions) -> ReadOptions:
+    """The test cases have their own second files, where y_test.txt lies beside y_train.txt."""
+    twins: dict[str, Any] = {
+        name: twin_for_test(path)
+        for name, path in {"labels": options.labels, "group": options.group}.items()
+        if isinstance(path, str | Path) and Path(path).is_file()
+    }
+    return replace(options, test=None, **{name: str(twin) for name, twin in twins.items() if twin})
 
 
 def _read_one(source: Source, options: ReadOptions, needs_labels: bool) -> Reading:
@@ -182,7 +167,7 @@ def _stretches(
             sheet=options.sheet or (saved.sheet if suffix == ".xlsx" else None),
             time_axis=options.time_axis or (saved.time_axis if suffix in ARRAYS else None),
         )
-    table, options = _table(source, options, with_labels=needs_labels or saved is None)
+    table, options = gather(source, options, with_labels=needs_labels or saved is None)
     notes: list[str] = []
     if saved:
         schema = match_schema(table, saved, options, needs_labels)
@@ -192,67 +177,3 @@ def _stretches(
     if saved is None and options.na is None:
         ask_about_codes(stretches.values)
     return stretches, schema, [*table.notes, *notes]
-
-
-def _table(source: Source, options: ReadOptions, with_labels: bool) -> tuple[Table, ReadOptions]:
-    """The source's table, with the columns of second files, and the options that name those."""
-    with ExitStack() as opened:
-        companions: dict[str, Any] = {}
-        if isinstance(source, pd.DataFrame):
-            for option in ("sheet", "time_axis"):
-                if getattr(options, option) is not None:
-                    raise not_applicable(option, "the source is a DataFrame")
-            table = read_frame(source)
-        else:
-            given = [options.labels, options.group]
-            contents = find_contents(
-                source, opened, [p for p in given if isinstance(p, str | Path)]
-            )
-            table = read_files(contents.files, options)
-            table.notes[:0] = contents.notes
-            companions = contents.companions if with_labels else {}
-        if options.columns is not None:
-            _name_columns(table, options.columns)
-        if merged := merge_one_hot(table, options.label):
-            options = replace(options, label=merged)
-        if options.labels is not None or (options.label and table.find(options.label)):
-            companions = companions | {"labels": options.labels}
-        if options.group is not None:
-            is_file = not table.find(options.group) and names_file(options.group)
-            companions = companions | {"group": options.group if is_file else None}
-        for option, role in (("labels", "label"), ("group", "group")):
-            if (second := companions.get(option)) is not None:
-                named: dict[str, Any] = {role: _join(table, second, role, options, opened)}
-                options = replace(options, **named)
-    return table, options
-
-
-def _name_columns(table: Table, names: tuple[str, ...]) -> None:
-    if table.has_header:
-        raise not_applicable("columns", "it has a header")
-    if len(names) > len(table.columns) or not all(names):
-        raise InputError(
-            f"It has {len(table.columns):,} columns, but {len(names):,} names are given."
-        )
-    table.rename(names)
-
-
-def _join(
-    table: Table, second: Source | list[File], role: str, options: ReadOptions, opened: ExitStack
-) -> str:
-    name = second if isinstance(second, str | Path) else "the second table"
-    name = (
-        ", ".join(str(getattr(f, "name", "")) for f in second) if isinstance(second, list) else name
-    )
-    with blamed_on(name):
-        if isinstance(second, pd.DataFrame):
-            side = read_frame(second)
-        elif isinstance(second, str | Path):
-            side = read_files(find_contents(second, opened).files, ReadOptions(label=options.label))
-        elif second and isinstance(second, list) and isinstance(second[0], File):
-            side = read_files(second, ReadOptions(label=options.label))
-        else:
-            raise InputError("Give a path or a DataFrame. For arrays, use from_arrays(X, y).")
-        column, how = join(table, side, role, options)
-    table.notes.append(f"The {role}s are from {name}, {how}.")
-    return column

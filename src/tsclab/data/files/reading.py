@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from tsclab.data.dataset import Dataset, Places, Series
-from tsclab.data.files.cells import is_number, listing
 from tsclab.data.files.limits import check_values
-from tsclab.data.files.names import find_name
 from tsclab.data.files.questions import not_applicable
 from tsclab.data.files.schema import Schema
+from tsclab.data.files.tables.cells import is_number, listing
+from tsclab.data.files.tables.names import find_name
 from tsclab.errors import InputError
 
 

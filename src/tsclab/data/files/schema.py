@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
-from tsclab.data.files.cells import listing
 from tsclab.data.files.options import ReadOptions
+from tsclab.data.files.tables.cells import listing
 from tsclab.errors import InputError
 
 

@@ -5,10 +5,10 @@ from textwrap import wrap
 import numpy as np
 
 from tsclab.data.dataset import Dataset
-from tsclab.data.files.cells import counted
 from tsclab.data.files.inference.labels import WAYS_TO_LABEL
 from tsclab.data.files.reading import Reading, check_classes
 from tsclab.data.files.schema import rate_text
+from tsclab.data.files.tables.cells import counted
 from tsclab.errors import InputError
 
 MOST_CLASSES = 20

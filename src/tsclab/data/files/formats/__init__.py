@@ -5,19 +5,19 @@ import csv
 import gzip
 import json
 import lzma
+import posixpath
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from pathlib import PurePosixPath
 from typing import IO, Any
 
 import pyarrow as pa
 
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Question, not_applicable
-from tsclab.data.files.table import Table
+from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError, unknown
 
 TEXT = (".csv", ".tsv", ".txt", ".dat", ".data", ".log", "")
@@ -42,10 +42,10 @@ DAMAGED = (
 
 def split_name(name: str) -> tuple[str, str, str]:
     """A file's stem, and the suffixes of its format and of its compression, in lower case."""
-    path = PurePosixPath(name)
-    if path.suffix.lower() in COMPRESSIONS:
-        return *split_name(path.stem)[:2], path.suffix.lower()
-    return path.stem, path.suffix.lower(), ""
+    stem, suffix = posixpath.splitext(posixpath.basename(name))  # pathlib takes ten times as long
+    if suffix.lower() in COMPRESSIONS:
+        return *split_name(stem)[:2], suffix.lower()
+    return stem, suffix.lower(), ""
 
 
 def read_table(name: str, file: IO[bytes], options: ReadOptions) -> Table:

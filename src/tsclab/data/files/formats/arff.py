@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tsclab.data.files.cells import listing, parse_row, shorten
 from tsclab.data.files.formats.text import text_lines
 from tsclab.data.files.limits import check_cells
 from tsclab.data.files.options import ReadOptions
-from tsclab.data.files.table import Table, series_column
+from tsclab.data.files.tables.cells import listing, parse_row, shorten
+from tsclab.data.files.tables.columns import Columns, series_column
+from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -48,10 +49,10 @@ def read_arff(file: IO[bytes], options: ReadOptions) -> Table:
     if not rows:
         raise InputError("There are no cases.")
     cells = pa.concat_arrays(rows)
-    table = Table({}, np.array(numbers), "Line", default_label=list(kinds)[-1])
+    table = Table(Columns(), np.array(numbers), "Line", default_label=list(kinds)[-1])
     for j, (name, kind) in enumerate(kinds.items()):
         column = cells.take(np.arange(j, len(cells), len(kinds)))
-        table.columns |= _columns(name, kind, column, numbers)
+        table.columns.update(_columns(name, kind, column, numbers))
     table.has_header = ["relational"] not in kinds.values()  # its channels have no names
     return table
 

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from tsclab.data.files.limits import check_bytes, check_cells, check_values
 from tsclab.data.files.options import ReadOptions
-from tsclab.data.files.table import Table, name_columns, series_column
+from tsclab.data.files.tables.columns import Columns, series_column
+from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
 
 
@@ -22,7 +23,7 @@ def read_frame(frame: pd.DataFrame) -> Table:
         raise InputError("There are no rows of data.")
     frame = frame if is_filled.all() else frame[is_filled]
     columns = [_column(cells) for _, cells in frame.items()]
-    return Table(name_columns(list(frame.columns), columns), np.flatnonzero(is_filled) + 1)
+    return Table(Columns.named(list(frame.columns), columns), np.flatnonzero(is_filled) + 1)
 
 
 def read_parquet(file: IO[bytes], options: ReadOptions) -> Table:

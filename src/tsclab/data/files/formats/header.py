@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tsclab.data.files.cells import is_number, is_value, key, shorten
-from tsclab.data.files.names import has_usual_name
 from tsclab.data.files.options import ReadOptions
+from tsclab.data.files.tables.cells import is_number, is_value, key, shorten
+from tsclab.data.files.tables.names import has_usual_name
 from tsclab.errors import InputError
 
 HEAD_ROWS = 50
@@ -39,8 +39,9 @@ def find_header(head: list[Row], options: ReadOptions) -> Header:
     ]
     above: list[int] = []
     for i, row in rows.items():
-        below = [other for j, other in rows.items() if j > i and other != row]
+        below = [other for j, other in rows.items() if j > i]
         is_data = _is_data(row, numeric, below)
+        below = [other for other in below if other != row or len(row) == 1]  # a header may recur
         if _names_the_label(row, below, options) or (
             is_data and not above and _counts_time(head[i], below)
         ):

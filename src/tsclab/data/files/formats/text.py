@@ -9,23 +9,24 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, takewhile
+from itertools import chain, takewhile
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsclab.data.files.cells import is_value, shorten
 from tsclab.data.files.formats.header import HEAD_ROWS, Header, Row, find_header
 from tsclab.data.files.limits import check_bytes, check_cells
 from tsclab.data.files.options import ReadOptions
-from tsclab.data.files.table import Table, name_columns
+from tsclab.data.files.tables.cells import is_value, shorten
+from tsclab.data.files.tables.columns import Band, Columns
+from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
 
 LONG_LINE = 10_000
-BLOCK_CHARS = 2**23
-BLOCK_LINES = 256
+BLOCK_CHARS = 2**21
+LONGEST_LINE = 2**28
 SEPARATORS = "\t;|,"  # a comma comes last, because it may be a decimal mark
 QUOTED = re.compile(r'"[^"]*"')
 COMMA_NUMBER = re.compile(r"\s*\S?\d+,\d+([eE][-+]?\d+)?\s*")
@@ -39,13 +40,17 @@ Block = tuple[pa.ListArray, np.ndarray]
 def read_text(file: IO[bytes], options: ReadOptions) -> Table:
     """The table in a text file."""
     blocks = _whole_lines(io.TextIOWrapper(file, encoding="utf-8-sig"))
-    first = next(blocks, "")
-    lines = first.split("\n", HEAD_ROWS)[:HEAD_ROWS]
+    first = [next(blocks, "")]
+    while sum(block.count("\n") + 1 for block in first) < 4 and (more := next(blocks, None)):
+        first.append(more)
+    lines = "\n".join(first).split("\n", HEAD_ROWS)[:HEAD_ROWS]
     separator = _separator(lines)
     n_short = sum(1 for _ in takewhile(lambda line: len(line) < LONG_LINE, lines))
-    head = [_cells(line, separator) for line in lines[: n_short + 5]]
-    table = tabulate(_split(chain([first], blocks), separator), find_header(head, options), "Line")
-    table.decimal = _decimal_mark(head, separator)
+    head = [_cells(line, separator) for line in lines[: n_short + 4]]
+    header, decimal = find_header(head, options), _decimal_mark(head, separator)
+    del lines, head
+    table = tabulate(_split(chain(first, blocks), separator), header, "Line")
+    table.decimal = decimal
     return table
 
 
@@ -58,7 +63,8 @@ def text_lines(file: IO[bytes]) -> Iterator[tuple[int, str]]:
 
 def tabulate(blocks: Iterable[Block], header: Header, unit: str) -> Table:
     """The table below a header. Empty rows and repeats of the header are dropped."""
-    parts, lines, width = [], [], len(header.names or ())
+    bands, lines, width = [], [], len(header.names or ())
+    n_rows = 0
     for rows, numbers in blocks:
         cells = pc.utf8_trim_whitespace(rows.values)
         is_filled = pc.not_equal(cells, EMPTY)
@@ -84,24 +90,18 @@ def tabulate(blocks: Iterable[Block], header: Header, unit: str) -> Table:
                 cells.take(filled[reached[kept[is_lone]]]), numbers[kept[is_lone]], unit
             )
         lines.append(numbers[kept].astype(np.int32))
-        check_cells(width * sum(map(len, lines)))
-        parts.append(_by_column(cells, starts, widths, width))
-    if not parts:
+        check_cells(width * (n_rows := n_rows + len(kept)))
+        bands.append(_band(cells, starts, widths, width))
+    if not bands:
         raise InputError("There are no rows of data.")
-    columns = parts[0]
-    if len(parts) > 1:
-        padded = ([*part, *[pa.nulls(len(part[0]), pa.string())] * width] for part in parts)
-        columns = [pa.chunked_array(chunks) for chunks in islice(zip(*padded, strict=False), width)]
-    names = header.names or [str(number + 1) for number in range(width)]
-    return Table(
-        name_columns(names, columns), np.concatenate(lines), unit, has_header=bool(header.names)
-    )
+    columns = Columns.named(header.names or range(1, width + 1), range(width), bands)
+    return Table(columns, np.concatenate(lines), unit, has_header=bool(header.names))
 
 
-def _by_column(cells: pa.Array, starts: np.ndarray, widths: np.ndarray, n: int) -> list[pa.Array]:
-    across = np.arange(n, dtype=np.int32)[:, np.newaxis]
-    ordered = cells.take(pa.array((starts + across).ravel(), mask=(across >= widths).ravel()))
-    return [ordered.slice(start, len(starts)) for start in range(0, len(ordered), len(starts))]
+def _band(cells: pa.Array, starts: np.ndarray, widths: np.ndarray, n_columns: int) -> Band:
+    across = np.arange(n_columns, dtype=np.int32)[:, np.newaxis]
+    picks = pa.array((starts + across).ravel(), mask=(across >= widths).ravel())
+    return Band(cells.take(picks), len(starts))
 
 
 def _repeats(names: Row, cells: pa.Array, starts: np.ndarray, widths: np.ndarray) -> np.ndarray:
@@ -109,9 +109,9 @@ def _repeats(names: Row, cells: pa.Array, starts: np.ndarray, widths: np.ndarray
     repeats = np.zeros(len(starts), dtype=bool)
     j = next((j for j, name in enumerate(names) if not is_value(name)), 0)
     found = cells.take(starts + np.minimum(j, np.maximum(widths - 1, 0)))
-    wanted = [name.strip() or None for name in names] if len(names) > 1 else None
     for row in pc.indices_nonzero(pc.equal(found, pa.scalar(names[j].strip()))).to_pylist():
-        repeats[row] = cells.slice(starts[row], len(names)).to_pylist() == wanted
+        again = cells.slice(starts[row], len(names)).to_pylist()
+        repeats[row] = len(names) > 1 and again == [name.strip() or None for name in names]
     return repeats
 
 
@@ -129,18 +129,10 @@ def _whole_lines(text: IO[str]) -> Iterator[str]:
     """The text in blocks of whole lines, without the last line break of each."""
     size = 0
     while block := text.read(BLOCK_CHARS):
-        pieces, n_lines = [block], block.count("\n")
-        # Very long lines make a block of few rows, and each block costs a slice per column.
-        while n_lines < BLOCK_LINES and len(pieces) < 32 and (more := text.read(BLOCK_CHARS)):
-            pieces.append(more)
-            n_lines += more.count("\n")
-        pieces.append(rest := text.readline(32 * BLOCK_CHARS))
-        if len(rest) == 32 * BLOCK_CHARS:
+        block += (rest := text.readline(LONGEST_LINE))
+        if len(rest) == LONGEST_LINE:
             raise InputError(f"A line is longer than {len(rest):,} characters, which is the limit.")
-        block = "".join(pieces)
-        size += len(block)
-        check_bytes(size, "or more, unpacked")
-        del pieces
+        check_bytes(size := size + len(block), "or more, unpacked")
         yield block.removesuffix("\n")
 
 

@@ -13,13 +13,14 @@ import numpy as np
 import pyarrow as pa
 
 from tsclab.data.dataset import Dataset
-from tsclab.data.files.cells import listing, parse_row, tidy
-from tsclab.data.files.clock import positions
+from tsclab.data.files.assembly.clock import positions
 from tsclab.data.files.formats.text import text_lines
 from tsclab.data.files.limits import check_values
 from tsclab.data.files.options import ReadOptions
-from tsclab.data.files.table import Table, series_column
-from tsclab.data.files.times import parse_times
+from tsclab.data.files.tables.cells import listing, parse_row, tidy
+from tsclab.data.files.tables.columns import Columns, series_column
+from tsclab.data.files.tables.table import Table
+from tsclab.data.files.tables.times import parse_times
 from tsclab.errors import InputError
 
 # The format has no place for groups or a split, so they travel in comments that other readers skip.
@@ -66,7 +67,7 @@ def read_ts(file: IO[bytes], options: ReadOptions) -> Table:
         notes.extend(_contradictions(tags, cases, labels))
     columns |= _extras(tags, len(cases))
     numbers = np.array(list(cases))
-    return Table(columns, numbers, "Line", has_header=False, is_padded=False, notes=notes)
+    return Table(Columns(columns), numbers, "Line", has_header=False, is_padded=False, notes=notes)
 
 
 def write_ts(data: Dataset, path: Path) -> None:

@@ -11,13 +11,14 @@ import numpy as np
 import pyarrow as pa
 
 from tsclab.data.files.arrays import channels_first, floats, from_one_hot, is_one_hot
-from tsclab.data.files.cells import key, listing, words
 from tsclab.data.files.limits import check_bytes, check_values
-from tsclab.data.files.names import find_name, has_usual_name
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import not_applicable
-from tsclab.data.files.stacking import stack
-from tsclab.data.files.table import Table, series_column
+from tsclab.data.files.sources.stacking import stack
+from tsclab.data.files.tables.cells import key, listing, words
+from tsclab.data.files.tables.columns import Columns, series_column
+from tsclab.data.files.tables.names import find_name, has_usual_name
+from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
 
 Variables = dict[str, np.ndarray]
@@ -32,7 +33,7 @@ def read_npy(file: IO[bytes], options: ReadOptions) -> Table:
     array = _read_array(file)
     if array.ndim < 2 or (array.ndim == 2 and array.shape[1] == 1):
         cells = _cells(array.ravel())
-        return Table({"1": cells}, np.arange(1, len(cells) + 1), has_header=False)
+        return Table(Columns({"1": cells}), np.arange(1, len(cells) + 1), has_header=False)
     return _tabulate({"X": array}, options)
 
 
@@ -89,7 +90,9 @@ def read_wav(file: IO[bytes], options: ReadOptions) -> Table:
         sound = sound / half - (sound.dtype.kind == "u")
     tracks = sound.reshape(len(sound), -1).T.astype(float)
     columns = {f"track {i + 1}": pa.array(track) for i, track in enumerate(tracks)}
-    return Table(_clock(len(sound), rate) | columns, np.arange(1, len(sound) + 1, dtype=np.int32))
+    return Table(
+        Columns(_clock(len(sound), rate) | columns), np.arange(1, len(sound) + 1, dtype=np.int32)
+    )
 
 
 def _clock(n_points: int, rate: float) -> dict[str, pa.Array]:
@@ -150,7 +153,7 @@ def _tabulate(variables: Variables, options: ReadOptions) -> Table:
         table = _signal_table(variables[signal], vectors, options)
         vectors = {_role_name(name, vectors): vector for name, vector in vectors.items()}
     elif vectors:
-        table = Table({}, np.arange(1, max(map(len, vectors.values())) + 1, dtype=np.int32))
+        table = Table(Columns(), np.arange(1, max(map(len, vectors.values())) + 1, dtype=np.int32))
     else:
         raise InputError(f"It holds no array of series, only {listing(variables) or 'nothing'}.")
     if options.time_axis and not (signal and variables[signal].ndim == 3):
@@ -167,7 +170,7 @@ def _tabulate(variables: Variables, options: ReadOptions) -> Table:
     rates = [a for name, a in variables.items() if key(name) in RATE and a.size == 1]
     is_log = not any(table.holds_series(c) or has_usual_name(c, "time") for c in table.columns)
     if rates and is_log and not signal and rates[0].dtype.kind in "iuf" and rates[0].item() > 0:
-        table.columns |= _clock(len(table), rates[0].item())
+        table.columns.update(_clock(len(table), rates[0].item()))
     return table
 
 
@@ -203,7 +206,7 @@ def _signal_table(X: np.ndarray, vectors: Variables, options: ReadOptions) -> Ta
             notes.append("The cases run along the array's last axis, as the labels do.")
         if X.ndim == 2 and X.shape[1] <= MOST_COLUMNS and lengths is None:
             columns = {str(i + 1): pa.array(column) for i, column in enumerate(X.T)}
-            return Table(columns, np.arange(1, len(X) + 1), has_header=False, notes=notes)
+            return Table(Columns(columns), np.arange(1, len(X) + 1), has_header=False, notes=notes)
         axis = options.time_axis or (2 if lengths is not None else None)
         X = channels_first(X, axis, notes) if X.ndim == 3 else X[:, np.newaxis]
         channels = list(X.swapaxes(0, 1))
@@ -213,7 +216,9 @@ def _signal_table(X: np.ndarray, vectors: Variables, options: ReadOptions) -> Ta
         channels = [[row[:n] for row, n in zip(rows, lengths, strict=True)] for rows in channels]
     columns = {str(i + 1): series_column(rows) for i, rows in enumerate(channels)}
     lines = np.arange(1, len(X) + 1)
-    return Table(columns, lines, "Case", has_header=False, is_padded=lengths is None, notes=notes)
+    return Table(
+        Columns(columns), lines, "Case", has_header=False, is_padded=lengths is None, notes=notes
+    )
 
 
 def _role_name(name: str, others: Variables) -> str:

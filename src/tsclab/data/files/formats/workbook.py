@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
-from tsclab.data.files.cells import key, listing
 from tsclab.data.files.formats.header import HEAD_ROWS, Row, find_header
 from tsclab.data.files.formats.text import tabulate
 from tsclab.data.files.limits import check_bytes, check_cells
-from tsclab.data.files.names import has_usual_name
 from tsclab.data.files.options import ReadOptions
-from tsclab.data.files.paths import is_pattern, match_fields
 from tsclab.data.files.questions import Choice, Question
-from tsclab.data.files.stacking import stack
-from tsclab.data.files.table import Table
+from tsclab.data.files.sources.paths import is_pattern, match_fields
+from tsclab.data.files.sources.stacking import stack
+from tsclab.data.files.tables.cells import key, listing
+from tsclab.data.files.tables.names import has_usual_name
+from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError, unknown
 
 EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from tsclab.data.files.cells import listing
 from tsclab.data.files.inference.cases import identify_points, identify_series
 from tsclab.data.files.inference.channels import choose_channels, point_channels, series_channels
 from tsclab.data.files.inference.labels import label_choices, label_of_format
@@ -13,7 +12,8 @@ from tsclab.data.files.inference.units import time_unit
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question, not_applicable
 from tsclab.data.files.schema import Schema
-from tsclab.data.files.table import Table
+from tsclab.data.files.tables.cells import listing
+from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
 
 

@@ -5,15 +5,15 @@ import re
 import numpy as np
 import pandas as pd
 
-from tsclab.data.files.cells import key, listing
 from tsclab.data.files.inference import evidence
 from tsclab.data.files.inference.logs import SHORTEST_RUN, ask_for_window, stretch_rows
 from tsclab.data.files.inference.roles import Roles
-from tsclab.data.files.names import ROW_NUMBER, has_usual_name
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question, not_applicable
-from tsclab.data.files.rows import RowSets
-from tsclab.data.files.table import BLOCK, FILE, SAMPLE, Table
+from tsclab.data.files.tables.cells import key, listing
+from tsclab.data.files.tables.names import ROW_NUMBER, has_usual_name
+from tsclab.data.files.tables.rows import RowSets
+from tsclab.data.files.tables.table import BLOCK, FILE, SAMPLE, Table
 
 CLOCK_NAME = re.compile(
     r".*(time|clock|stamp|tick|elapsed|epoch|frame|sample|millis|second).*|secs?|ms"
@@ -145,7 +145,7 @@ def _stacking_column(
     for name in set(named[:1]) & set(words):
         if not options.window or evidence.mean_run(table, name) < 5:  # or devices take turns
             return name
-    candidates = named or (words if options.window else [*varying, *filter(None, [roles.label])])
+    candidates = named or [*varying, *([roles.label] if roles.label and not options.window else [])]
     if not roles.time or not candidates:
         return None
     moments = cases.of_row.astype(np.int64) * (len(table) + 1) + table.coded(roles.time[-1])[0]
@@ -153,6 +153,9 @@ def _stacking_column(
     if 4 * (moments.max() + 1) > 3 * len(table):  # a few repeats are slips
         return None
     for name in candidates:
+        n_ties = len(table) / (moments.max() + 1)
+        if table.is_numeric(name) and evidence.n_distinct(table, name) > 2 * n_ties:
+            continue  # a sensor of whole numbers
         if evidence.n_pairs(moments, table.coded(name)[0]) < 0.95 * len(table):
             continue
         if name in named:
@@ -207,12 +210,16 @@ def _ask_for_time(roles: Roles) -> Question:
 
 
 def _refuse_logs(table: Table, roles: Roles, cases: RowSets, options: ReadOptions) -> None:
-    """Ask for a window where labels change within the cases, or each class has but one."""
+    """Ask for a window where labels change within the cases, or a class has few long ones."""
     label = str(roles.label)
-    n_changes = len(cases.changes(table.coded(label)[0]))
-    has_runs = (
-        20 * n_changes > len(table) and len(table) / len(stretch_rows(table, roles)) >= SHORTEST_RUN
-    )
-    is_lone = len(cases) <= evidence.n_distinct(table, label) and len(table) >= 50 * len(cases)
-    if has_runs or (is_lone and not n_changes and options.test is None and roles.split is None):
-        raise ask_for_window(table, roles, options)
+    if n_changes := len(cases.changes(table.coded(label)[0])):
+        has_runs = len(table) / len(stretch_rows(table, roles)) >= SHORTEST_RUN
+        if has_runs and 20 * n_changes > len(table):  # a few changes are slips, to be refused
+            raise ask_for_window(table, roles, options)
+    elif options.id is None and options.test is None and roles.split is None:
+        per_class, length = len(cases) / evidence.n_distinct(table, label), len(table) / len(cases)
+        if per_class == 1 and length >= 50:
+            raise ask_for_window(table, roles, options)
+        if roles.ids == [FILE] and per_class <= 3 and length >= 1000:
+            whole = Choice("If each file is one case", {"id": FILE})
+            raise ask_for_window(table, roles, options, whole)

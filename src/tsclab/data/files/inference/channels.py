@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from tsclab.data.files.cells import key, listing, natural
-from tsclab.data.files.grid import PLAIN, channels_of, suggests_time
 from tsclab.data.files.inference import evidence
 from tsclab.data.files.inference.roles import Roles
-from tsclab.data.files.names import find_name, is_bookkeeping, is_identifier
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question
-from tsclab.data.files.rows import RowSets
 from tsclab.data.files.schema import Schema
-from tsclab.data.files.table import Table
+from tsclab.data.files.tables.cells import key, listing, natural
+from tsclab.data.files.tables.grid import PLAIN, channels_of, suggests_time
+from tsclab.data.files.tables.names import find_name, is_bookkeeping, is_identifier
+from tsclab.data.files.tables.rows import RowSets
+from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
 
 Channels = dict[str, list[str]]

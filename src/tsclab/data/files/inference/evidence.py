@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from tsclab.data.files.rows import RowSets
-from tsclab.data.files.table import SAMPLE, Table
+from tsclab.data.files.tables.rows import RowSets
+from tsclab.data.files.tables.table import SAMPLE, Table
 
 FEWEST_ROWS = 6
 LONG_RUN = 50

@@ -2,14 +2,14 @@
 
 import re
 
-from tsclab.data.files.cells import is_number, listing, natural
 from tsclab.data.files.inference.evidence import is_whole, mean_run, n_distinct
 from tsclab.data.files.inference.logs import SHORTEST_RUN
 from tsclab.data.files.inference.roles import Roles
-from tsclab.data.files.names import is_bookkeeping
-from tsclab.data.files.paths import FOLDER, STEM
 from tsclab.data.files.questions import Choice, Question
-from tsclab.data.files.table import SAMPLE, Table
+from tsclab.data.files.sources.paths import FOLDER, STEM
+from tsclab.data.files.tables.cells import is_number, listing, natural
+from tsclab.data.files.tables.names import is_bookkeeping
+from tsclab.data.files.tables.table import SAMPLE, Table
 
 MOST_CLASSES = 100
 FEWEST_TO_DOUBT = 8

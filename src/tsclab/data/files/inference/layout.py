@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from tsclab.data.files.cells import listing
-from tsclab.data.files.grid import PLAIN, names_channels, names_time, suggests_time
 from tsclab.data.files.inference import evidence
 from tsclab.data.files.inference.logs import FEW_COLUMNS, Likeness, ask_for_window, log_likeness
 from tsclab.data.files.inference.roles import Roles
-from tsclab.data.files.names import is_bookkeeping
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question
-from tsclab.data.files.rows import RowSets
-from tsclab.data.files.table import FILE, LINE, Table
+from tsclab.data.files.tables.cells import listing
+from tsclab.data.files.tables.grid import PLAIN, names_channels, names_time, suggests_time
+from tsclab.data.files.tables.names import is_bookkeeping
+from tsclab.data.files.tables.rows import RowSets
+from tsclab.data.files.tables.table import FILE, LINE, Table
 
 MANY_COLUMNS = 64
 WHOLE_CASES = Choice("If a row is a whole case", {"id": "none"})
@@ -27,6 +27,8 @@ class Layout:
         self.ids_repeat = bool(roles.ids) and len(RowSets.by(table, roles.ids)) < len(table)
         self.has_own_ids = any(name in table.columns for name in roles.ids)
         self.is_bare = not table.has_header and PLAIN in roles.grid
+        # A log may have the temperatures T1, T2, T3.
+        self.names_time = names_time(roles.grid) and not (roles.time and ("T", "") in roles.grid)
         others = (name for name in roles.rest[:100] if not is_bookkeeping(name))
         self.numeric = list(filter(table.is_numeric, roles.signal[:100] or others))
 
@@ -55,22 +57,22 @@ class Layout:
             return False
         if options.rules_out("id") and not options.window:
             is_narrow = len(self.numeric) <= FEW_COLUMNS or (roles.time and not roles.grid)
-            if is_narrow and not names_time(roles.grid) and self._likeness() is Likeness.SURE:
+            if is_narrow and not self.names_time and self._likeness() is Likeness.SURE:
                 raise ask_for_window(self.table, roles, options)
             return False
         return None
 
     def _by_names(self) -> bool | None:
-        """Names that count time make a wide table, but a log may have the sensors T1, T2, T3."""
+        """Numbered names make a wide table, unless they may be a log's channels."""
         grid, roles = self.roles.grid, self.roles
         if self.is_bare or not (suggests_time(grid) or len(grid.get(PLAIN, ())) > 1):
             return None
-        if roles.time or not names_time(grid):
+        if not self.names_time:
             if self.options.window and len(self.numeric) <= MANY_COLUMNS:
                 return True
             if not roles.ids and self._likeness() is Likeness.SURE:
                 return None
-        return self.ids_repeat and bool(roles.time) and not names_time(grid)
+        return self.ids_repeat and bool(roles.time) and not self.names_time
 
     def _by_cases(self) -> bool | None:
         if self.options.window:

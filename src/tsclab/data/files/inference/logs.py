@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from tsclab.data.files.cells import counted
+from tsclab.data.files.assembly.windows import sensible_window
 from tsclab.data.files.inference import evidence
 from tsclab.data.files.inference.roles import Roles
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question
-from tsclab.data.files.rows import RowSets
-from tsclab.data.files.table import Table
-from tsclab.data.files.windows import sensible_window
+from tsclab.data.files.tables.cells import counted
+from tsclab.data.files.tables.rows import RowSets
+from tsclab.data.files.tables.table import Table
 
 FEWEST_ROWS = 50
 SHORTEST_RUN = 10

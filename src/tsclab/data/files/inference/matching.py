@@ -2,74 +2,90 @@
 
 from dataclasses import replace
 
-from tsclab.data.files.cells import listing
 from tsclab.data.files.inference import infer
 from tsclab.data.files.inference.channels import choose_channels
 from tsclab.data.files.inference.roles import find_roles, named_columns
 from tsclab.data.files.inference.units import time_unit
 from tsclab.data.files.options import NONE, ReadOptions
+from tsclab.data.files.questions import not_applicable
 from tsclab.data.files.schema import Schema
-from tsclab.data.files.table import FILE, Table
+from tsclab.data.files.tables.cells import listing
+from tsclab.data.files.tables.table import FILE, Table
 from tsclab.errors import InputError
 
 
 def match_schema(table: Table, schema: Schema, options: ReadOptions, needs_labels: bool) -> Schema:
-    """The schema in the table's own names. Options replace what it says.
-
-    A table that lacks the schema's channel columns may hold the same channels in another layout.
-    """
-    if not table.has_header and options.columns is None:
-        _name_like(table, schema, options)
-    given = {name: getattr(options, name) for name in ("window", "step", "rate", "na")}
+    """The schema in the table's own names. Options replace what it says."""
+    given = {name: getattr(options, name) for name in ("window", "step", "rate")}
+    given["na"] = options.na and list(options.na)
     schema = replace(schema, **{name: value for name, value in given.items() if value is not None})
     if schema.step and not schema.window:
-        raise InputError("There is a step, but no window.")
-    channels = {
+        raise not_applicable("step", "there is no window")
+    if not table.has_header and options.columns is None:
+        _name_like(table, schema, options)
+    channels = _channel_columns(table, schema, options)
+    if channels is None:
+        return _in_another_layout(table, schema, options, needs_labels)
+    schema = _with_roles(table, replace(schema, channels=channels), options, needs_labels)
+    return choose_channels(table, schema, options.channels) if options.channels else schema
+
+
+def _channel_columns(
+    table: Table, schema: Schema, options: ReadOptions
+) -> dict[str, list[str]] | None:
+    """The table's columns for each channel. None if it is laid out in another way."""
+    found = {
         name: [column and _find(table, column) for column in columns]
         for name, columns in schema.channels.items()
     }
-    is_resized = schema.row == "series" and not table.has_header and options.label is not None
-    if is_resized or any(None in columns for columns in channels.values()):
-        return _in_another_layout(table, schema, options, needs_labels, channels)
-    signal = [str(columns[0]) for columns in channels.values() if columns[0]]
-    usual = find_roles(
-        table,
-        ReadOptions(
-            label=NONE,
-            group=NONE,
-            channels=tuple(signal),
-            id=options.id or _kept(table, schema.id),
-            time=options.time or _kept(table, schema.time),
-        ),
-    )
+    lacking = [name for name, columns in found.items() if None in columns]
+    if schema.row == "point" and table.has_header and 0 < len(lacking) < len(found):
+        raise InputError(
+            f"It lacks the channels {listing(lacking)}: it has {listing(table.names)}."
+        )
+    first = next(iter(found.values()))
+    is_nested = table.holds_series(first[0] or "")
+    if lacking or is_nested != (schema.row == "series" and len(first) == 1):
+        return None
+    if not table.has_header and schema.row == "series" and (is_nested or options.label):
+        return None  # numbers say nothing of which columns there are
+    return {name: list(map(str, columns)) for name, columns in found.items()}
+
+
+def _with_roles(table: Table, schema: Schema, options: ReadOptions, needs_labels: bool) -> Schema:
+    """Ids and times may have other usual names here. New cases need no label or subject."""
 
     def column_of(role: str) -> str | None:
         if (value := getattr(options, role, None)) is not None:
             return next(iter(named_columns(table, role, value)), None)
-        return getattr(schema, role) and _find(table, getattr(schema, role))
+        if (saved := getattr(schema, role)) is None or (found := _find(table, saved)):
+            return saved and found
+        if role == "stacked" or (needs_labels and role != "split"):
+            raise InputError(f"It has no column {saved!r}, which is the schema's {role}.")
+        return None
 
-    ids = usual.ids if schema.id or options.id else []
-    if schema.row == "point" and len(table.files) > 1 and not schema.stacked and FILE not in ids:
-        ids = [FILE, *ids]
-    time = usual.time if schema.time or options.time else []
-    matched = replace(
+    pinned = ReadOptions(
+        label=NONE,
+        group=NONE,
+        channels=tuple(columns[0] for columns in schema.channels.values() if columns[0]),
+        id=options.id or _kept(table, schema.id) or (None if schema.id else NONE),
+        time=options.time or _kept(table, schema.time) or (None if schema.time else NONE),
+    )
+    roles = find_roles(table, pinned)
+    if schema.row == "point" and len(table.files) > 1 and not schema.stacked:
+        roles.ids = list(dict.fromkeys([FILE, *roles.ids]))
+    if schema.time and not roles.time and options.time is None:
+        table.notes.append("It has no times, so its rows are taken in order, at the schema's rate.")
+    return replace(
         schema,
-        channels={name: list(map(str, columns)) for name, columns in channels.items()},
         label=column_of("label") if needs_labels else None,
         group=column_of("group"),
-        split=column_of("split") if usual.split else None,
+        split=roles.split if schema.split else None,
         stacked=column_of("stacked"),
-        id=ids,
-        time=time,
-        time_unit=time_unit(table, time) or schema.time_unit,
-        na=list(schema.na),
+        id=roles.ids,
+        time=roles.time,
+        time_unit=time_unit(table, roles.time) or schema.time_unit,
     )
-    for role in ("stacked", *(("label", "group") if needs_labels else ())):
-        if getattr(schema, role) and not getattr(matched, role) and not options.rules_out(role):
-            raise InputError(f"It has no column {getattr(schema, role)!r}, the schema's {role}.")
-    if options.channels:
-        return choose_channels(table, matched, options.channels)
-    return matched
 
 
 def _find(table: Table, name: str) -> str | None:
@@ -99,14 +115,11 @@ def _name_like(table: Table, schema: Schema, options: ReadOptions) -> None:
 
 
 def _in_another_layout(
-    table: Table, schema: Schema, options: ReadOptions, needs_labels: bool, found: dict
+    table: Table, schema: Schema, options: ReadOptions, needs_labels: bool
 ) -> Schema:
-    lacking = [schema.channels[name][0] for name, columns in found.items() if None in columns]
-    if schema.row == "point" and table.has_header and len(lacking) < len(found):
-        raise InputError(
-            f"It lacks the channels {listing(lacking)}: it has {listing(table.names)}."
-        )
-    label = options.label or (schema.label if schema.label and _find(table, schema.label) else None)
+    """The table's own schema, with the same windows and rate. Its channels are matched later."""
+    label = options.label or (schema.label and _find(table, schema.label))
+    label = None if label and table.holds_series(label) else label
     pinned = replace(
         options,
         label=label or (None if needs_labels else NONE),

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tsclab.data.files.cells import key, listing
-from tsclab.data.files.grid import Grid, numbered_columns
 from tsclab.data.files.inference.evidence import rises
-from tsclab.data.files.names import ENDS, SPLIT, USUAL
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question
-from tsclab.data.files.table import Table
-from tsclab.data.files.times import CLOCK
+from tsclab.data.files.tables.cells import key, listing
+from tsclab.data.files.tables.grid import Grid, numbered_columns
+from tsclab.data.files.tables.names import ENDS, SPLIT, USUAL
+from tsclab.data.files.tables.table import Table
+from tsclab.data.files.tables.times import CLOCK
 from tsclab.errors import InputError
 
 TOTALS = ("total", "totals", "sum", "mean", "average")
@@ -53,10 +53,12 @@ def find_roles(table: Table, options: ReadOptions) -> Roles:
         if (value := getattr(options, role)) is not None
     }
     signal = find_columns(table, options.channels or ())
-    _refuse_two_roles(found, signal)
+    _refuse_misfits(table, found, signal)
     for role in ("label", "id", "time", "group"):
         if role not in found:
-            taken = {*signal, *(column for chosen in found.values() for column in chosen)}
+            # A label or a subject may be part of an id that the user names.
+            others = (found[other] for other in found if other != "id" or role == "time")
+            taken = {*signal, *(column for chosen in others for column in chosen)}
             found[role] = _usual(table, [name for name in table.notable if name not in taken], role)
     time = found["time"]
     date = next((name for name in table.notable if key(name) == "date"), None)
@@ -101,8 +103,10 @@ def find_columns(table: Table, names: tuple[str, ...]) -> list[str]:
     return [str(name) for name in columns] if all(name in table.columns for name in columns) else []
 
 
-def _refuse_two_roles(found: dict[str, list[str]], signal: list[str]) -> None:
+def _refuse_misfits(table: Table, found: dict[str, list[str]], signal: list[str]) -> None:
     for role, columns in found.items():
+        if role != "time" and (nested := list(filter(table.holds_series, columns))):
+            raise InputError(f"{listing(nested)} holds series, and cannot be the {role}.")
         if both := set(columns) & set(signal):
             raise InputError(f"{listing(both)} cannot be both a channel and the {role}.")
 

@@ -1,13 +1,13 @@
 """The column of subjects, whose cases must stay in one fold."""
 
-from tsclab.data.files.cells import key, listing
 from tsclab.data.files.inference import evidence
 from tsclab.data.files.inference.roles import Roles
-from tsclab.data.files.names import ROW_NUMBER, has_usual_name
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question
-from tsclab.data.files.rows import RowSets
-from tsclab.data.files.table import Table
+from tsclab.data.files.tables.cells import key, listing
+from tsclab.data.files.tables.names import ROW_NUMBER, has_usual_name
+from tsclab.data.files.tables.rows import RowSets
+from tsclab.data.files.tables.table import Table
 
 FEWEST_SUBJECTS = 3
 

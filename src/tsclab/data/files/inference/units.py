@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tsclab.data.files.cells import words
 from tsclab.data.files.options import seconds_in
 from tsclab.data.files.questions import Choice, Question
-from tsclab.data.files.table import Table
+from tsclab.data.files.tables.cells import words
+from tsclab.data.files.tables.table import Table
 
 NO_DATA = (
     -999,

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tsclab.data.files import clock
-from tsclab.data.files.assembly import Stretches
-from tsclab.data.files.cells import counted
+from tsclab.data.files.assembly import clock
+from tsclab.data.files.assembly.stretches import Stretches
 from tsclab.data.files.limits import check_values
 from tsclab.data.files.schema import Schema, rate_text
-from tsclab.data.files.table import FILE
+from tsclab.data.files.tables.cells import counted
+from tsclab.data.files.tables.table import FILE
 
 FEWEST_STEPS = 20
 """A shorter stretch cannot show its own rate."""

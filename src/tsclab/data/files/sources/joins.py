@@ -8,9 +8,12 @@ import pandas as pd
 import pyarrow as pa
 
 from tsclab.data.files.arrays import from_one_hot, is_one_hot
-from tsclab.data.files.cells import counted, listing
 from tsclab.data.files.formats import split_name
-from tsclab.data.files.names import (
+from tsclab.data.files.options import ReadOptions
+from tsclab.data.files.questions import Choice, Question
+from tsclab.data.files.sources.paths import without_side
+from tsclab.data.files.tables.cells import counted, listing
+from tsclab.data.files.tables.names import (
     ENDS,
     ROW_NUMBER,
     SPLIT,
@@ -18,18 +21,15 @@ from tsclab.data.files.names import (
     has_usual_name,
     is_identifier,
 )
-from tsclab.data.files.options import ReadOptions
-from tsclab.data.files.paths import without_side
-from tsclab.data.files.questions import Choice, Question
-from tsclab.data.files.rows import RowSets, running_count
-from tsclab.data.files.table import FILE, Table
+from tsclab.data.files.tables.rows import RowSets, running_count
+from tsclab.data.files.tables.table import FILE, Table
 from tsclab.errors import InputError
 
 ONE_HOT_NAME = re.compile(r"(?i)(?:label|class|target|y)[-_ =.]+(.+)")
 
 
-def join(table: Table, side: Table, role: str, options: ReadOptions) -> tuple[str, str]:
-    """Add a second file's columns. Gives the column of the `role`, and how rows were matched."""
+def join(table: Table, side: Table, role: str, options: ReadOptions) -> tuple[str, str | None]:
+    """Add a second file's columns. Gives the column of the `role`, and the key if there is one."""
     merge_one_hot(side, options.label if role == "label" else None, any_names=role == "label")
     key, rows = _by_id(table, side, options) or (None, _by_row(table, side, options))
     offered = [
@@ -48,7 +48,7 @@ def join(table: Table, side: Table, role: str, options: ReadOptions) -> tuple[st
             slots = pa.array(codes[rows], mask=codes[rows] < 0)
             table.columns[added[name]] = pa.DictionaryArray.from_arrays(slots, pa.array(names))
             table.joined.append(added[name])
-    return added[chosen], f"by its column {key!r}" if key else "in the order of its rows"
+    return added[chosen], key
 
 
 def merge_one_hot(table: Table, label: str | None, any_names: bool = False) -> str | None:

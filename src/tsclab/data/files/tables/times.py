@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsclab.data.files.cells import is_text, parse_numbers, shorten
+from tsclab.data.files.tables.cells import is_text, parse_numbers, shorten
 from tsclab.errors import InputError
 
 DAY_AND_MONTH = r"^(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<year>\d{4}|\d\d)\b,? *(?P<clock>.*)"

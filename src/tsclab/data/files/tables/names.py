@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from tsclab.data.files.cells import key, tidy
+from tsclab.data.files.tables.cells import key, tidy
 
 _NUMBERED = "(id|no|nr|num|number|code|name)?"
 SUBJECT = "subject|subj|participant|patient|person|user|speaker|volunteer|animal"

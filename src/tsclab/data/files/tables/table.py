@@ -1,7 +1,6 @@
 """What every format is read into: named columns of cells, which can say where each came from."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,21 +9,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsclab.data.files.cells import (
+from tsclab.data.files.limits import check_values
+from tsclab.data.files.tables.cells import (
     GAPS,
     as_names,
     is_text,
-    listing,
     not_a_number,
     parse_numbers,
-    tidy,
 )
-from tsclab.data.files.limits import check_values
-from tsclab.data.files.names import find_name
+from tsclab.data.files.tables.columns import Cells, Columns, whole
+from tsclab.data.files.tables.names import find_name
 from tsclab.errors import InputError
 
 FILE, BLOCK, LINE = "file", "block", "line"
-BATCH = 2**20
+DIGIT = re.compile(r"\d")
 SAMPLE = 20_000
 # Also numbers with thousands marks, brackets or units, which are refused rather than left out.
 NUMBER_LIKE = re.compile(
@@ -38,8 +36,8 @@ class Table:
 
     Attributes
     ----------
-    columns : dict
-        Arrow arrays by name. Without a header, the names are numbers from 1.
+    columns : Columns
+        Without a header, the names are numbers from 1.
     lines : ndarray
         The number of each row's `unit` in its file.
     is_padded : bool
@@ -58,7 +56,7 @@ class Table:
         The columns that came from a second file.
     """
 
-    columns: dict[str, pa.Array | pa.ChunkedArray]
+    columns: Columns
     lines: np.ndarray
     unit: str = "Row"
     decimal: str = "."
@@ -66,7 +64,7 @@ class Table:
     is_padded: bool = True
     default_label: str | None = None
     notes: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=lambda: [""])
+    files: list[str] = field(default_factory=lambda: ["data"])
     starts: np.ndarray = field(default_factory=lambda: np.zeros(1, dtype=int))
     fields: dict[str, list[str]] = field(default_factory=dict)
     implied: dict[str, list[str]] = field(default_factory=dict)
@@ -84,20 +82,18 @@ class Table:
 
     @property
     def own_columns(self) -> list[str]:
-        """The columns that the files themselves have."""
-        return [name for name in self.columns if name not in self.joined]
+        """The columns that the files themselves have. Joined ones come after them."""
+        return list(self.columns)[: len(self.columns) - len(self.joined)]
 
     @property
     def notable(self) -> list[str]:
         """The names that may have a role: of very many, those at the ends and those of words."""
         names = self.names
-        if len(names) <= 500:
-            return names
-        return [
-            *names[:50],
-            *(name for name in names[50:-50] if not name[-1].isdigit()),
-            *names[-50:],
-        ]
+        return names if len(names) <= 500 else [*names[:50], *self._inner_words, *names[-50:]]
+
+    @cached_property
+    def _inner_words(self) -> list[str]:
+        return [name for name in self.names[50:-50] if not DIGIT.search(name)]
 
     @cached_property
     def file_of_row(self) -> np.ndarray:
@@ -121,17 +117,18 @@ class Table:
         """Give names to the first columns."""
         old = list(self.columns)
         new = dict(zip(old, [*names, *old[len(names) :]], strict=True))
-        self.columns = name_columns(list(new.values()), list(self.columns.values()))
+        self.columns = self.columns.renamed(list(new.values()))
         self.absent = {new[name]: file for name, file in self.absent.items()}
         self.default_label = None
         self._coded.clear()
+        self.__dict__.pop("_inner_words", None)
 
     def place(self, row: int | np.integer) -> str:
         """The row at a position, as a message names it."""
         file = f" of {self.files[self.file_of_row[row]]}" if len(self.files) > 1 else ""
         return f"{self.unit} {self.lines[row]}{file}"
 
-    def cells(self, column: str) -> pa.Array | pa.ChunkedArray:
+    def cells(self, column: str) -> Cells:
         """A column, which every file must have."""
         if column in self.absent:
             raise InputError(
@@ -161,7 +158,7 @@ class Table:
 
     def holds_series(self, column: str) -> bool:
         """Whether each cell of a column is a series."""
-        return column in self.columns and pa.types.is_nested(self.columns[column].type)
+        return self.columns.holds_series(column)
 
     def is_numeric(self, column: str) -> bool:
         """Whether a column is meant to hold numbers, though some cells may be wrong."""
@@ -171,7 +168,10 @@ class Table:
         if not is_text(cells):
             kinds = ("integer", "floating", "boolean", "decimal")
             return any(getattr(pa.types, f"is_{kind}")(cells.type) for kind in kinds)
-        text = [cell.strip() for cell in cells.drop_null()[:1000].to_pylist()]
+        text = [
+            cell.strip()
+            for cell in (cells.drop_null() if cells.null_count else cells)[:1000].to_pylist()
+        ]
         text = [cell for cell in text if cell.lower() not in GAPS]
         return 2 * sum(bool(NUMBER_LIKE.fullmatch(cell)) for cell in text) >= max(len(text), 1)
 
@@ -179,7 +179,7 @@ class Table:
         """The first rows as floats, shaped (n_columns, n_rows). What is no number is NaN."""
         return np.array(
             [
-                parse_numbers(_whole(self.columns[column][:n_rows]), self.decimal)[0]
+                parse_numbers(whole(self.columns[column][:n_rows]), self.decimal)[0]
                 for column in columns
             ]
         )
@@ -187,23 +187,24 @@ class Table:
     def numbers(self, columns: Sequence[str], gaps: Sequence[str] = ()) -> np.ndarray:
         """Columns as floats, shaped (n_columns, n_rows). A cell that is no number is refused."""
         check_values(len(columns) * len(self))
+        for column in filter(self.absent.__contains__, columns):
+            self.cells(column)  # refuses it
         values = np.empty((len(columns), len(self)))
-        flat, done = values.reshape(-1), 0
-        for batch in _batches(map(self.cells, columns)):
-            parsed, is_bad = parse_numbers(batch, self.decimal, gaps)
+        for first, count, start, cells in self.columns.tiles(columns):
+            parsed, is_bad = parse_numbers(cells, self.decimal, gaps)
+            n_rows = len(cells) // count
             if (is_bad := is_bad | np.isinf(parsed)).any():
-                column, row = divmod(done + int(is_bad.argmax()), len(self))
-                place, cell = f"{self.place(row)}, column {columns[column]!r}", is_bad.argmax()
+                i, row = divmod(cell := int(is_bad.argmax()), n_rows)
+                place = f"{self.place(start + row)}, column {columns[first + i]!r}"
                 if np.isinf(parsed[cell]):
                     raise InputError(f"{place} holds an infinity. Write a number, or a gap.")
-                raise not_a_number(place, batch[cell].as_py(), self.decimal)
-            flat[done : done + len(batch)] = parsed
-            done += len(batch)
+                raise not_a_number(place, cells[cell].as_py(), self.decimal)
+            values[first : first + count, start : start + n_rows] = parsed.reshape(count, n_rows)
         return values
 
     def series(self, column: str) -> tuple[pa.Array, np.ndarray]:
         """The series in a column's cells, end to end, and their lengths."""
-        cells = _whole(self.cells(column))
+        cells = whole(self.cells(column))
         points = cells.flatten() if not pa.types.is_struct(cells.type) else cells
         if pa.types.is_nested(points.type):
             raise InputError(f"Each cell of {column!r} must hold one channel of numbers.")
@@ -214,7 +215,7 @@ class Table:
         if column in self.columns:
             if self.holds_series(column):
                 raise InputError(f"Each cell of {column!r} holds a series, and not one name.")
-            encoded = _whole(self.cells(column).dictionary_encode())
+            encoded = whole(self.cells(column).dictionary_encode())
             distinct = encoded.dictionary.to_numpy(zero_copy_only=False)
             return encoded.indices.fill_null(-1).to_numpy(), distinct
         if per_file := ({FILE: self.files} | self.implied | self.fields).get(column):
@@ -224,51 +225,3 @@ class Table:
             reached = np.cumsum(np.diff(self.lines, prepend=0) > 1)
             numbers = reached - reached[self.starts][self.file_of_row] + 1
         return numbers, np.arange(numbers.max() + 1)
-
-
-def name_columns(
-    names: Sequence[object], columns: Sequence[pa.Array | pa.ChunkedArray]
-) -> dict[str, pa.Array | pa.ChunkedArray]:
-    """Columns by their tidied names, without the empty ones that have no name."""
-    tidied = list(map(tidy, names))
-    named = {
-        name or f"Unnamed: {i}": cells
-        for i, (name, cells) in enumerate(zip(tidied, columns, strict=True))
-        if name or cells.null_count < len(cells)
-    }
-    if len(named) < len(tidied):
-        twice = [name for name, count in Counter(tidied).items() if name and count > 1]
-        if twice:
-            raise InputError(f"More than one column is named {listing(twice)}. Rename them.")
-    return named
-
-
-def series_column(rows: np.ndarray | Sequence[np.ndarray]) -> pa.Array:
-    """A column with a series in each cell."""
-    ends = np.cumsum([0, *map(len, rows)])
-    check_values(int(ends[-1]))
-    points = rows.ravel() if isinstance(rows, np.ndarray) else np.concatenate([[], *rows])
-    return pa.LargeListArray.from_arrays(ends, points.astype(float, copy=False))
-
-
-def chunks_of(cells: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
-    """The arrays that a column is made of."""
-    return cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
-
-
-def _whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-
-
-def _batches(columns: Iterable[pa.Array | pa.ChunkedArray]) -> Iterable[pa.Array]:
-    """The cells of columns, one after another, in arrays large enough to be parsed quickly."""
-    batch: list[pa.Array] = []
-    size = 0
-    for cells in columns:
-        for chunk in chunks_of(cells):
-            if batch and (size > BATCH or chunk.type != batch[0].type):
-                yield pa.concat_arrays(batch)
-                batch, size = [], 0
-            batch.append(chunk)
-            size += len(chunk)
-    yield pa.concat_arrays(batch)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from operator import itemgetter
 
-from tsclab.data.files.names import is_bookkeeping
+from tsclab.data.files.tables.names import is_bookkeeping
 from tsclab.errors import InputError
 
 Grid = dict[tuple[str, str], dict[float, str]]

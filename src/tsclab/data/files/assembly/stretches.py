@@ -7,15 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsclab.data.files.cells import key, listing, not_a_number, parse_numbers
-from tsclab.data.files.clock import longest_step
+from tsclab.data.files.assembly.clock import longest_step
 from tsclab.data.files.limits import check_values
-from tsclab.data.files.names import find_name
 from tsclab.data.files.reading import About
-from tsclab.data.files.rows import RowSets, run_starts, running_count
 from tsclab.data.files.schema import Schema
-from tsclab.data.files.table import FILE, LINE, Table
-from tsclab.data.files.times import Times, parse_times
+from tsclab.data.files.tables.cells import key, listing, not_a_number, parse_numbers
+from tsclab.data.files.tables.names import find_name
+from tsclab.data.files.tables.rows import RowSets, run_starts, running_count
+from tsclab.data.files.tables.table import FILE, LINE, Table
+from tsclab.data.files.tables.times import Times, parse_times
 from tsclab.errors import InputError
 
 
@@ -69,7 +69,8 @@ def _from_points(table: Table, schema: Schema) -> Stretches:
     owner = owners.of_row[rows]
     times = times and times._replace(elapsed=times.elapsed[rows])
     if not schema.window:
-        if times:
+        # A file's coarse clock may stand still for some rows, but it may not go back over them.
+        if times and (FILE not in ids or isinstance(rows, np.ndarray)):
             _refuse_repeats(table, schema, rows, owner, times.elapsed)
         bounds = np.append(run_starts(len(owner), owner), len(owner))
         about = _describe(table, schema, ids, owners)[owner[bounds[:-1]]]

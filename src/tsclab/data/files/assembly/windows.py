@@ -4,23 +4,23 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tsclab.data.dataset import Places
-from tsclab.data.files.assembly import Stretches
-from tsclab.data.files.cells import listing
+from tsclab.data.files.assembly.pacing import Paced, pace
+from tsclab.data.files.assembly.stretches import Stretches
 from tsclab.data.files.limits import check_values
 from tsclab.data.files.options import duration
-from tsclab.data.files.pacing import Paced, pace
 from tsclab.data.files.questions import Choice, Question
 from tsclab.data.files.reading import Reading
 from tsclab.data.files.schema import Schema
+from tsclab.data.files.tables.cells import listing
 from tsclab.errors import InputError
 
 
 def make_cases(stretches: Stretches, schema: Schema, name: str) -> Reading:
     """The cases that a schema makes of some stretches."""
-    if schema.window or stretches.times or np.ptp(np.diff(stretches.bounds)):
+    if schema.window:
+        return _cut(stretches, pace(stretches, schema), name)
+    if stretches.times or np.ptp(np.diff(stretches.bounds)):
         paced = pace(stretches, schema)
-        if schema.window:
-            return _cut(stretches, paced, name)
         return Reading(
             paced.series,
             stretches.about,

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from tsclab.data.files.cells import listing
 from tsclab.data.files.formats import split_name
 from tsclab.data.files.limits import check_cells
-from tsclab.data.files.names import find_name
-from tsclab.data.files.paths import evident_fields, implied_columns
-from tsclab.data.files.table import Table, chunks_of
+from tsclab.data.files.sources.paths import evident_fields, implied_columns
+from tsclab.data.files.tables.cells import listing
+from tsclab.data.files.tables.columns import Columns, chunks_of
+from tsclab.data.files.tables.names import find_name
+from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
 
 
@@ -96,7 +97,7 @@ def _strangers(tables: dict[str, Table]) -> list[str]:
 _NARROW = "Give a path with * or fields that fits only the files of data."
 
 
-def _join_columns(tables: dict[str, Table]) -> tuple[dict[str, pa.ChunkedArray], dict[str, str]]:
+def _join_columns(tables: dict[str, Table]) -> tuple[Columns, dict[str, str]]:
     found: dict[str, dict[str, pa.Array]] = {}
     for file, table in tables.items():
         for name, cells in table.columns.items():
@@ -105,7 +106,7 @@ def _join_columns(tables: dict[str, Table]) -> tuple[dict[str, pa.ChunkedArray],
                 name = find_name(name, unmatched) or name
             found.setdefault(name, {})[file] = cells
     check_cells(len(found) * sum(map(len, tables.values())))
-    columns = {}
+    columns = Columns()
     absent: dict[str, str] = {}
     for name, parts in found.items():
         kind = _common_type({cells.type for cells in parts.values()})

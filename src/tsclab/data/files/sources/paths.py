@@ -2,9 +2,9 @@
 
 import re
 from functools import lru_cache
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from tsclab.data.files.names import SUBJECT
+from tsclab.data.files.tables.names import SUBJECT
 from tsclab.errors import InputError
 
 FOLDER, STEM = "folder", "stem"
@@ -44,6 +44,18 @@ def side_of(path: str) -> str | None:
 def without_side(name: str) -> str:
     """A name without the word train or test."""
     return re.sub(r"([-_ ./])[-_ ./]+", r"\1", _SIDE.sub("", name)).strip("-_ ./")
+
+
+def twin_for_test(path: str | Path) -> Path | None:
+    """The file whose name, or whose folder's too, has test where this one's has train."""
+    parts = Path(path).parts
+    for depth in (1, 2):
+        tail = "/".join(parts[-depth:])
+        for train, test in (("train", "test"), ("Train", "Test"), ("TRAIN", "TEST")):
+            tail = tail.replace(train, test)
+        if (twin := Path(*parts[:-depth], tail)).is_file() and twin != Path(path):
+            return twin
+    return None
 
 
 def evident_fields(paths: list[str]) -> list[dict[str, str]]:

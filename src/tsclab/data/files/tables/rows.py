@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tsclab.data.files.cells import natural
-from tsclab.data.files.table import Table
+from tsclab.data.files.tables.cells import natural
+from tsclab.data.files.tables.table import Table
 
 
 @dataclass(frozen=True)

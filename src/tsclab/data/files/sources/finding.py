@@ -7,20 +7,21 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from tsclab.data.files import limits
-from tsclab.data.files.cells import listing, natural, words
-from tsclab.data.files.formats import READERS, blamed_on, read_table, split_name
-from tsclab.data.files.names import SUBJECT
+from tsclab.data.files.formats import READERS, TEXT, blamed_on, read_table, split_name
+from tsclab.data.files.formats.batches import SMALL, read_alike
 from tsclab.data.files.options import ReadOptions
-from tsclab.data.files.paths import as_glob, is_pattern, match_fields, without_side
-from tsclab.data.files.stacking import stack
-from tsclab.data.files.table import Table
+from tsclab.data.files.sources.paths import as_glob, is_pattern, match_fields, without_side
+from tsclab.data.files.sources.stacking import stack
+from tsclab.data.files.tables.cells import listing, natural, words
+from tsclab.data.files.tables.names import SUBJECT
+from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
 
 BUNDLED = (
@@ -38,7 +39,8 @@ BUNDLED = (
 """The classification datasets that are installed with aeon."""
 
 PROSE = re.compile(r"(?i).*(read_?me|licen[cs]e|description|changelog|citation).*|.*info|notes?")
-COMPANIONS = {"labels": "labels?|targets?|classes|y", "group": f"groups?|({SUBJECT})s?"}
+PLAIN_TEXT = [(suffix, "") for suffix in TEXT]
+COMPANIONS = {"label": "labels?|targets?|classes|y", "group": f"groups?|({SUBJECT})s?"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,12 @@ class File:
     open: Callable[[], IO[bytes]]
     fields: dict[str, str] = field(default_factory=dict)
 
-    @property
+    def read(self) -> bytes:
+        """All that it holds."""
+        with blamed_on(self.name), self.open() as file:
+            return file.read()
+
+    @cached_property
     def stem(self) -> str:
         """The name without folders and suffixes."""
         return split_name(self.name)[0]
@@ -58,7 +65,7 @@ class File:
 
 @dataclass(frozen=True)
 class Contents:
-    """The files of data, and by option, those among them that hold labels or groups."""
+    """The files of data, and by role, those among them that hold labels or groups."""
 
     files: list[File]
     companions: dict[str, list[File]] = field(default_factory=dict)
@@ -113,8 +120,13 @@ def find_contents(
 def read_files(files: list[File], options: ReadOptions) -> Table:
     """One table of some files."""
     limits.check_bytes(sum(file.size for file in files), "on disk or unpacked")
+    small = (f for f in files if f.size < SMALL and split_name(f.name)[1:] in PLAIN_TEXT)
+    alike = read_alike(((file.name, file.read()) for file in small), options) if files[1:] else {}
     tables, n_cells = {}, 0
     for file in files:
+        if file.name in alike:
+            tables[file.name] = alike[file.name]
+            continue
         with ExitStack() as context:
             if len(files) > 1:
                 context.enter_context(blamed_on(file.name))
@@ -167,7 +179,7 @@ def _sort_out(found: list[File]) -> Contents:
     files = [f for f in found if split_name(f.name)[1] in READERS and not PROSE.fullmatch(f.stem)]
     if not files:
         raise InputError(f"It holds no file of data: {listing(filter(None, READERS), 20)}.")
-    companions = {option: _companions(files, usual) for option, usual in COMPANIONS.items()}
+    companions = {role: _companions(files, usual) for role, usual in COMPANIONS.items()}
     taken = {file.name for chosen in companions.values() for file in chosen}
     if len(taken) == len(files):
         companions, taken = {}, set()
@@ -175,13 +187,12 @@ def _sort_out(found: list[File]) -> Contents:
     sizes: Counter[str] = Counter()
     for file in files:
         sizes[split_name(file.name)[1]] += file.size
-    files = [file for file in files if split_name(file.name)[1] == sizes.most_common(1)[0][0]]
+    usual = sizes.most_common(1)[0][0]
+    files = [file for file in files if split_name(file.name)[1] == usual]
     taken |= {file.name for file in files}
     others = [file.name for file in found if file.name not in taken]
     notes = [f"Files that were not read: {listing(others)}."] if others else []
-    return Contents(
-        files, {option: chosen for option, chosen in companions.items() if chosen}, notes
-    )
+    return Contents(files, {role: chosen for role, chosen in companions.items() if chosen}, notes)
 
 
 def _companions(files: list[File], usual: str) -> list[File]:

@@ -1,0 +1,1 @@
+"""The table that every format is read into, and what its cells and names mean."""

@@ -1,0 +1,111 @@
+"""A table's columns by name, cheap to hold even where there are 200,000 of them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from tsclab.data.files.limits import check_values
+from tsclab.data.files.tables.cells import listing, tidy
+from tsclab.errors import InputError
+
+Cells: TypeAlias = pa.Array | pa.ChunkedArray
+
+
+class Band(NamedTuple):
+    """The text of some neighbouring rows, in one array: a column after the other."""
+
+    cells: pa.Array
+    n_rows: int
+
+    def columns(self, first: int, count: int) -> pa.Array:
+        """Some neighbouring columns. Those past the band's longest row are empty."""
+        cells = self.cells[first * self.n_rows : (first + count) * self.n_rows]
+        lacking = count * self.n_rows - len(cells)
+        return pa.concat_arrays([cells, pa.nulls(lacking, cells.type)]) if lacking else cells
+
+
+class Columns(MutableMapping[str, Cells]):
+    """Arrow arrays by name. An entry that is a number stands for that column of the `bands`."""
+
+    def __init__(self, entries: Mapping[str, Cells | int] = {}, bands: Sequence[Band] = ()) -> None:
+        self._entries, self._bands = dict(entries), bands
+
+    @classmethod
+    def named(
+        cls, names: Sequence[object], entries: Sequence[Cells | int], bands: Sequence[Band] = ()
+    ) -> "Columns":
+        """Columns by their tidied names, without the empty ones that have no name."""
+        tidied = [tidy(name) or f"Unnamed: {i}" for i, name in enumerate(names)]
+        columns = cls(dict(zip(tidied, entries, strict=True)), bands)
+        if len(columns) < len(tidied):
+            twice = [name for name, count in Counter(tidied).items() if count > 1]
+            raise InputError(f"More than one column is named {listing(twice)}. Rename them.")
+        for name in [name for name in tidied if name.startswith("Unnamed: ")]:
+            if columns[name].null_count == len(columns[name]):
+                del columns[name]
+        return columns
+
+    def renamed(self, names: Sequence[str]) -> "Columns":
+        """The same columns under other names."""
+        return Columns.named(names, list(self._entries.values()), self._bands)
+
+    def tiles(self, names: Sequence[str]) -> Iterator[tuple[int, int, int, pa.Array]]:
+        """Some columns in large pieces: the first column, how many, the first row, the cells."""
+        entries = [self._entries[name] for name in names]
+        first = entries[0]
+        if all(type(entry) is int for entry in entries) and (np.diff(entries) == 1).all():
+            runs = [(0, len(names), [band.columns(first, len(names)) for band in self._bands])]
+        else:
+            runs = [(i, 1, chunks_of(self[name])) for i, name in enumerate(names)]
+        for column, count, chunks in runs:
+            row = 0
+            for chunk in chunks:
+                yield column, count, row, chunk
+                row += len(chunk) // count
+
+    def __getitem__(self, name: str) -> Cells:
+        if not isinstance(entry := self._entries[name], int):
+            return entry
+        chunks = [band.columns(entry, 1) for band in self._bands]
+        return chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks)
+
+    def __setitem__(self, name: str, cells: Cells) -> None:
+        self._entries[name] = cells
+
+    def __delitem__(self, name: str) -> None:
+        del self._entries[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def holds_series(self, name: str) -> bool:
+        """Whether there is such a column, with a series in each cell."""
+        entry = self._entries.get(name, 0)
+        return not isinstance(entry, int) and pa.types.is_nested(entry.type)
+
+
+def series_column(rows: np.ndarray | Sequence[np.ndarray]) -> pa.Array:
+    """A column with a series in each cell."""
+    ends = np.cumsum([0, *map(len, rows)])
+    check_values(int(ends[-1]))
+    points = rows.ravel() if isinstance(rows, np.ndarray) else np.concatenate([[], *rows])
+    return pa.LargeListArray.from_arrays(ends, points.astype(float, copy=False))
+
+
+def chunks_of(cells: Cells) -> list[pa.Array]:
+    """The arrays that a column is made of."""
+    return cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+
+
+def whole(cells: Cells) -> pa.Array:
+    """A column as one array."""
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
