@@ -126,11 +126,11 @@ def _bundled_name(source: Source) -> str | None:
 def _for_test(options: ReadOptions) -> ReadOptions:
     """The test cases have their own second files, where y_test.txt lies beside y_train.txt."""
     twins: dict[str, Any] = {
-        name: twin_for_test(path)
+        name: str(twin)
         for name, path in {"labels": options.labels, "group": options.group}.items()
-        if isinstance(path, str | Path) and Path(path).is_file()
+        if isinstance(path, str | Path) and (twin := twin_for_test(path))
     }
-    return replace(options, test=None, **{name: str(twin) for name, twin in twins.items() if twin})
+    return replace(options, test=None, **twins)
 
 
 def _read_one(source: Source, options: ReadOptions, needs_labels: bool) -> Reading:
