@@ -9,6 +9,7 @@ from statsmodels.stats.multitest import multipletests
 from tsclab.analysis.comparison import Comparison
 from tsclab.analysis.statistics.letters import letter, letters, tied_groups
 from tsclab.analysis.statistics.significance import holm, signed_rank_p
+from tsclab.report.wording.findings import disagreement, rivals
 
 
 def compared(measure="accuracy", **scores):
@@ -77,7 +78,11 @@ def test_dunn_on_two_models_is_kruskal_wallis(n):
 
 
 def test_letters_follow_the_means_and_not_the_order_given():
-    assert letters(matrix("CAB", ["AC"]), list("ABC")) == {"A": "a", "B": "ab", "C": "b"}
+    assert letters(tied_groups(matrix("CAB", ["AC"]), list("ABC"))) == {
+        "A": "a",
+        "B": "ab",
+        "C": "b",
+    }
 
 
 def test_p_of_zero_joins_nothing():
@@ -137,3 +142,17 @@ def test_a_failure_drops_its_dataset_and_many_drop_the_model():
     nan = np.nan
     some = compared(A=[0.9, 0.8, 0.7, 0.1], B=[0.8, 0.7, 0.6, nan], C=[1.0, nan, nan, nan])
     assert (some.models, list(some.datasets), some.n_left_out) == (["A", "B"], [0, 1, 2], 1)
+
+
+def test_one_model_has_no_overall_test():
+    assert compared(A=[0.5, 0.6, 0.7]).overall_tests().empty
+
+
+def test_letters_and_sentences_follow_the_test_and_not_the_mean():
+    two = compared(spiky=[1.0] * 5 + [0.49] * 35, steady=[0.5] * 40)
+    assert two.models == ["spiky", "steady"]
+    assert letters(two.groups) == {"steady": "a", "spiky": "b"}
+    assert two.pairs().loc[0, ["wins", "losses", "better"]].tolist() == [5, 35, "steady"]
+    assert two.dunn().set_index("model")["group"].to_dict() == {"spiky": "b", "steady": "a"}
+    assert rivals(two).startswith("spiky is significantly worse than steady")
+    assert "favours steady over spiky" in disagreement(two)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from fake_runs import fake_run, grid
+from stored_runs import grid, stored_run
 
 from tsclab.analysis.design import crossings as crossed
 from tsclab.analysis.design.curves import curves
@@ -18,7 +18,7 @@ ONE_AT_A_TIME = grid(a=[0, 1, 2], b=[0]) + grid(a=[0], b=[1, 2])
 
 def surface(recipes, score, **options):
     """A run of two learners and a guesser, whose accuracy is exactly `score` of each row."""
-    run = fake_run(recipes, {"x": 0.8, "y": 0.8, "guess": None}, cases=4, folds=1, **options)
+    run = stored_run(recipes, {"x": 0.8, "y": 0.8, "guess": None}, cases=4, folds=1, **options)
     summary = run.summary.assign(is_y=run.summary["model"] == "y")
     accuracy = score(summary).mask(summary["model"] == "guess", 0)
     return replace(run, summary=run.summary.assign(accuracy=accuracy))
@@ -30,7 +30,7 @@ def additive(rows):
 
 def crossings(run):
     analysis = Analysis(run)
-    return crossed.crossings(curves(analysis, "noise"), analysis.learners)
+    return crossed.crossings(analysis, curves(analysis, "noise"))
 
 
 def shares(run):
@@ -120,7 +120,7 @@ def test_shares_add_up_on_a_ragged_grid():
 
 def test_curves_cross_where_the_true_ones_do():
     models = {"steep": lambda recipe: 0.95 - 0.01 * recipe["noise"], "flat": 0.75, "guess": None}
-    (row,) = crossings(fake_run(grid(noise=[0, 10, 30, 40]), models, cases=2000)).itertuples()
+    (row,) = crossings(stored_run(grid(noise=[0, 10, 30, 40]), models, cases=2000)).itertuples()
     assert (row.factor, row.ahead_below, row.ahead_above) == ("noise", "steep", "flat")
     assert (row.low, row.high) == (10, 30)
     assert row.level == pytest.approx(20, abs=3)
@@ -128,7 +128,7 @@ def test_curves_cross_where_the_true_ones_do():
 
 def test_equal_models_never_cross():
     models = dict.fromkeys("abcdef", 0.7)
-    assert crossings(fake_run(grid(noise=range(10)), models, cases=60, folds=1)).empty
+    assert crossings(stored_run(grid(noise=range(10)), models, cases=60, folds=1)).empty
 
 
 def test_the_descriptor_that_drives_the_score_comes_first():
@@ -146,7 +146,7 @@ def test_the_descriptor_that_drives_the_score_comes_first():
 
 @pytest.mark.parametrize("table", [main_effects, interactions, variance_shares, descriptor_fit])
 def test_a_run_with_nothing_to_compare_gives_empty_tables(table):
-    run = fake_run([{}], {"only": 0.8}, cases=8)
+    run = stored_run([{}], {"only": 0.8}, cases=8)
     unfinished = replace(run, summary=run.summary[:0], predictions=run.predictions[:0])
     for found in table(Analysis(run)), table(Analysis(unfinished)):
         assert found.empty

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from fake_runs import grid
+from stored_runs import grid
 
 from tsclab.analysis.levels import level_means, shared_levels
 from tsclab.report.wording.phrases import scope_note

@@ -7,8 +7,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from fake_runs import fake_run, grid
 from scipy.special import softmax
+from stored_runs import grid, stored_run
 
 from tsclab.analysis.overview import Analysis
 from tsclab.errors import InputError
@@ -24,7 +24,7 @@ ODD_TABLE = pd.DataFrame({"=name": ODD, "score": np.r_[np.nan, np.arange(8) / 8]
 def run():
     models = dict.fromkeys(ODD, 0.8)
     recipes = grid(classes=[3], noise=[1, 2])
-    return fake_run(recipes, models, cases=30, folds=2, labels=ODD, without_scores=["=1+1"])
+    return stored_run(recipes, models, cases=30, folds=2, labels=ODD, without_scores=["=1+1"])
 
 
 def read_result(path):
@@ -34,7 +34,7 @@ def read_result(path):
 
 
 def test_the_workbook_holds_the_summary_the_scores_and_every_table(tmp_path):
-    run = fake_run()
+    run = stored_run()
     made = tables(Analysis(run))
     sheets = pd.read_excel(export(run, made, "xlsx", tmp_path), sheet_name=None)
     assert len(sheets) == 2 + len(made)
@@ -105,13 +105,13 @@ def test_no_name_leads_out_of_the_export(run, tmp_path, format):
     path = export(run, dict.fromkeys(ODD, ODD_TABLE), format, tmp_path / "a" / "b")
     files = [file for file in tmp_path.rglob("*") if file.is_file()]
     assert files
-    assert all(file.is_relative_to(path) for file in files)
+    assert all(file.is_relative_to(path) or file.name == ".export-files" for file in files)
 
 
 def test_a_new_export_removes_the_old_files_and_no_others(run, tmp_path):
     folder = export(run, {}, "tsml", tmp_path)
     (folder / "mine.csv").write_text("kept")
-    export(fake_run([{}], {"only": 0.9}), {}, "tsml", tmp_path)
+    export(stored_run([{}], {"only": 0.9}), {}, "tsml", tmp_path)
     assert {path.name for path in folder.glob("[!.]*")} == {"mine.csv", "only"}
 
 

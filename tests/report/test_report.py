@@ -3,8 +3,8 @@ import shutil
 
 import pandas as pd
 import pytest
-from fake_runs import fading, fake_run, grid
 from matplotlib.text import Text
+from stored_runs import fading, grid, stored_run
 
 from tsclab.analysis.comparison import Comparison
 from tsclab.analysis.overview import Analysis
@@ -24,7 +24,7 @@ NOTHING_DONE = {"recipes": [{}], "models": {"m": 0.9}, "failed": [(0, "m")], "ge
 def odd_run():
     models = dict(zip(NAMES, [fading(40), fading(12), None], strict=True))
     options = {"labels": [*NAMES, "d"], "settings": 2, "ceiling": 0.99, "shared_noise": True}
-    return fake_run(None, models, failed=[(1, NAMES[1])], **options)
+    return stored_run(None, models, failed=[(1, NAMES[1])], **options)
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +86,7 @@ def test_a_new_report_removes_its_own_stale_files_and_no_others(written, tmp_pat
     folder = shutil.copytree(written.parent, tmp_path / "again")
     for name in ("figures/mine.png", "tables/by_hand.csv"):
         (folder / name).write_text("keep")
-    page = write_report(Analysis(fake_run(**NOTHING_DONE)), folder).read_text(encoding="utf-8")
+    page = write_report(Analysis(stored_run(**NOTHING_DONE)), folder).read_text(encoding="utf-8")
     assert [path.name for path in (folder / "figures").iterdir()] == ["mine.png"]
     assert (folder / "tables/by_hand.csv").exists()
     assert not (folder / "tables/ranking.csv").exists()
@@ -110,7 +110,7 @@ def test_a_new_report_removes_its_own_stale_files_and_no_others(written, tmp_pat
     ],
 )
 def test_any_design_gets_the_exhibits_that_apply(options, present, absent):
-    run = fake_run(**options, generated=False)
+    run = stored_run(**options, generated=False)
     exhibits = [*tables(Analysis(run)).items(), *figures(Analysis(run)).items()]
     names = {name for name, _ in exhibits}
     assert present <= names
@@ -119,7 +119,7 @@ def test_any_design_gets_the_exhibits_that_apply(options, present, absent):
 
 
 def test_the_heatmap_leaves_out_models_that_guess():
-    run = fake_run(models={"perfect": 1.0, "naive": None})
+    run = stored_run(models={"perfect": 1.0, "naive": None})
     assert (figures(Analysis(run))["heatmap"].axes[0].collections[0].get_array() == 1).all()
 
 
@@ -141,7 +141,7 @@ def test_interleaved_groups_are_bars_with_a_dot_on_each_member():
 
 def test_twenty_models_look_different_and_fit_on_the_page():
     models = {f"a_rather_long_model_name_{i}": 0.55 + i / 50 for i in range(20)}
-    run = fake_run(grid(noise=range(1, 13)), models, cases=40, folds=1)
+    run = stored_run(grid(noise=range(1, 13)), models, cases=40, folds=1)
     looks = palette(run.models).values()
     assert len({(look.colour, look.marker) for look in looks}) == 20
     assert len({str(look.area) for look in looks}) == 20

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from tsclab.analysis.measures import higher_is_better
+from tsclab.analysis.measures import direction
 from tsclab.analysis.statistics.letters import letters, tied_groups
 from tsclab.analysis.statistics.significance import (
     ALPHA,
@@ -15,6 +15,7 @@ from tsclab.analysis.statistics.significance import (
     dunn_holm,
     friedman,
     kruskal_wallis,
+    signed_rank_sum,
     student,
     wilcoxon_holm,
 )
@@ -67,7 +68,7 @@ class Comparison:
             wide = wide.drop(columns=wide.count().idxmin()).dropna(how="all")
         scores = complete if units is None else complete.groupby(units, observed=True).mean()
         means = scores.mean().round(DECIMALS)
-        order = means.sort_values(ascending=not higher_is_better(measure), kind="stable").index
+        order = means.sort_values(ascending=direction(measure) < 0, kind="stable").index
         return cls(scores[order], measure, complete.index, len(wide) - len(complete))
 
     @property
@@ -89,7 +90,7 @@ class Comparison:
     @cached_property
     def mean_ranks(self) -> pd.Series:
         """Each model's mean rank, the best (1) first."""
-        ranks = self._rounded.rank(axis=1, ascending=not higher_is_better(self.measure))
+        ranks = self._rounded.rank(axis=1, ascending=direction(self.measure) < 0)
         return ranks.mean().sort_values(kind="stable")
 
     @cached_property
@@ -98,18 +99,46 @@ class Comparison:
         return wilcoxon_holm(self.scores)
 
     @cached_property
+    def beats(self) -> pd.DataFrame:
+        """Whether the test finds the model of each row better than that of each column."""
+        values, beats = direction(self.measure) * self.scores.to_numpy().T, self.p_values < ALPHA
+        for a, b in np.argwhere(beats.to_numpy()):
+            beats.iat[a, b] = signed_rank_sum(values[a] - values[b]) > 0
+        return beats
+
+    @property
+    def upsets(self) -> list[tuple[str, str]]:
+        """Each (winner, loser) of a test whose winner has the worse mean or mean rank."""
+        pairs = itertools.permutations(enumerate(self.models), 2)
+        return [
+            (a, b)
+            for (i, a), (j, b) in pairs
+            if self.beats.iat[i, j] and (i > j or self.mean_ranks[a] > self.mean_ranks[b])
+        ]
+
+    @cached_property
     def groups(self) -> list[list[str]]:
-        """The sets of models that cannot be told apart, in the order of their letters."""
-        return tied_groups(self.p_values, self.models)
+        """The sets of models that cannot be told apart, in the order of their letters.
+
+        That is the order of the means, except that no model comes before one that beats it.
+        """
+        left, order = self.models, []
+        while left:
+            order.append(self.beats.loc[left, left].sum().idxmin())
+            left.remove(order[-1])
+        return tied_groups(self.p_values, order)
 
     def tied_with(self, model: str) -> list[str]:
         """The other models that cannot be told from `model`."""
         return [m for m in self.models if m != model and self.p_values.loc[model, m] >= ALPHA]
 
     def pairs(self) -> pd.DataFrame:
-        """For each pair: the mean difference, its 95% interval, wins, ties, losses and p."""
+        """For each pair: the mean difference, its 95% interval, wins, ties, losses and p.
+
+        Where p is significant, ``better`` names the model that the test favours.
+        """
         n = len(self.scores)
-        sign = 1 if higher_is_better(self.measure) else -1
+        sign = direction(self.measure)
         rows = []
         for model, other in itertools.combinations(self.models, 2):
             difference = (self.scores[model] - self.scores[other]).round(DECIMALS)
@@ -120,6 +149,8 @@ class Comparison:
                 | {"difference": mean, "low": mean - margin, "high": mean + margin}
                 | {"wins": wins, "ties": ties, "losses": losses}
                 | {"p_holm": self.p_values.loc[model, other]}
+                | {"better": model if self.beats.loc[model, other] else ""}
+                | ({"better": other} if self.beats.loc[other, model] else {})
             )
         return pd.DataFrame(rows)
 
@@ -127,13 +158,15 @@ class Comparison:
         """Whether the models differ at all: Friedman's test, if three or more, and H."""
         n, k = self.scores.shape
         tests = ({"Friedman": friedman} if k > 2 else {}) | {"Kruskal-Wallis": kruskal_wallis}
-        rows = [(name, *test(self._rounded), k - 1, n) for name, test in tests.items()]
+        rows = [(name, *test(self._rounded), k - 1, n) for name, test in tests.items() if k > 1]
         return pd.DataFrame(rows, columns=["test", "statistic", "p", "df", "datasets"])
 
     def dunn(self) -> pd.DataFrame:
         """Means with Dunn-Holm letters, then the adjusted p against each model."""
         p_values = dunn_holm(self._rounded)
-        groups = pd.Series(letters(p_values, self.models))
+        ranks = self._rounded.stack().rank().groupby(level=-1).mean()[self.models]
+        order = (-direction(self.measure) * ranks).sort_values(kind="stable").index
+        groups = pd.Series(letters(tied_groups(p_values, list(order))))[self.models]
         table = pd.DataFrame({self.measure: self.scores.mean(), "group": groups})
         return table.join(p_values.add_prefix("p_")).rename_axis("model").reset_index()
 

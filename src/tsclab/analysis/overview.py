@@ -9,21 +9,22 @@ import pandas as pd
 
 from tsclab.analysis.comparison import Comparison
 from tsclab.analysis.levels import among, combination
-from tsclab.analysis.measures import COSTS, chance_level, chosen_metric
+from tsclab.analysis.measures import COSTS, chosen_metric
+from tsclab.analysis.statistics.errors import RESULT, case_errors, chance_level
+from tsclab.analysis.statistics.intervals import differences, estimates
 from tsclab.analysis.statistics.leaks import leaks
-from tsclab.analysis.statistics.uncertainty import RESULT, case_errors, estimate
-from tsclab.data.corruptions import Corruptions
 from tsclab.evaluation.metrics import METRICS
 from tsclab.results.run import Run
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Analysis:
     """The tables that several analyses share, each computed once.
 
-    A *condition* is one combination of the factors, and a *dataset* one replicate of it.
-    `metric` is by default the one by which the study ranks its models.
+    A *condition* is one combination of the factors, and a *dataset* one replicate of it. Datasets
+    made from the same cases are one *sample*. `metric` is by default the study's own.
     """
 
     def __init__(self, run: Run, metric: str | None = None) -> None:
@@ -50,10 +51,15 @@ class Analysis:
         return [model for model in self.models if model not in self.guessers]
 
     @cached_property
+    def datasets(self) -> pd.DataFrame:
+        """The datasets that have a score, by name."""
+        datasets = self.run.datasets.set_index("dataset")
+        return datasets[among(datasets.index, self.scored["dataset"])]
+
+    @cached_property
     def design(self) -> pd.DataFrame:
-        """The factors of the datasets that have a score, indexed by dataset."""
-        design = self._datasets[self.run.factors].infer_objects()
-        return design[among(design.index, self.scored["dataset"])]
+        """Their factors."""
+        return self.datasets[self.run.factors].infer_objects()
 
     @cached_property
     def factors(self) -> list[str]:
@@ -61,19 +67,27 @@ class Analysis:
         return [factor for factor in self.run.factors if self.design[factor].nunique() > 1]
 
     @cached_property
-    def replicated(self) -> pd.Series:
-        """For each dataset with a score: whether its condition has two finished draws or more."""
-        n_scores = self.scored["dataset"].value_counts()
-        roles = self._roles.loc[self.design.index]
-        draws = roles["generated"] & n_scores[roles.index].eq(len(self.models))
-        return draws.groupby(roles["condition"]).transform("sum") > 1
-
-    @cached_property
     def results(self) -> pd.DataFrame:
-        """A row per dataset and model: its ``value``, its case error and its `_roles`."""
-        values = self.scored[RESULT].assign(value=self.scored[self.metric])
-        errors = case_errors(self.run, self.replicated.index[~self.replicated], self.metric)
-        return values.join(self._roles, on="dataset").merge(errors.reset_index(), "left", RESULT)
+        """A row per dataset and model, from which every interval is made.
+
+        It has the score's ``value`` and ``error``, the ``chance`` and ``ceiling`` to set it
+        against, whether the model ``guesses``, the ``replicate``, and a number each for the
+        ``condition`` and the ``sample``.
+        """
+        datasets, metric = self.datasets, METRICS[self.metric]
+        described = datasets[["replicate"]].assign(
+            condition=combination(datasets, self.run.factors),
+            sample=combination(datasets, ["sample"]),
+            ceiling=datasets["ceiling"].astype(float) if self.metric == "accuracy" else np.nan,
+        )
+        found, rows = case_errors(self.run, metric), self.scored[RESULT]
+        errors = [found[result] for result in rows.itertuples(index=False, name=None)]
+        return rows.join(described, on="dataset").assign(
+            value=self.scored[self.metric],
+            error=pd.Series(errors, rows.index, object),
+            chance=[chance_level(error.cases, metric) for error in errors],
+            guesses=rows["model"].isin(self.guessers),
+        )
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -89,24 +103,13 @@ class Analysis:
         """The models compared by any metric or cost."""
         summary = self.run.summary
         rows = summary[~among(summary["dataset"], self.stressed)]
-        return Comparison.of(rows, measure, ["dataset"], self._roles["unit"])
+        return Comparison.of(rows, measure, ["dataset"], self._samples)
 
     @cached_property
     def stressed(self) -> pd.Index:
-        """The corrupted copies of files that also have a score intact. They are not ranked."""
-        files = self._datasets.loc[self.design.index, ["source", "generated"]]
-        sources = files.loc[~files["generated"].astype(bool), "source"]
-        intact = Corruptions.defaults().items()
-        recipes = self.run.recipes
-        corrupted = pd.Series(
-            [
-                any(recipes[name].get(key, v) != v for key, v in intact if key != "noise_on")
-                for name in sources.index
-            ],
-            sources.index,
-            bool,
-        )
-        return sources.index[corrupted & sources.isin(sources[~corrupted])]
+        """The corrupted copies of samples that also have a clean score. They are not ranked."""
+        clean, sample = self.datasets["clean"], self.datasets["sample"]
+        return self.datasets.index[~clean & among(sample, sample[clean])]
 
     def rows_of(self, comparison: Comparison) -> pd.DataFrame:
         """The rows of the summary behind a comparison."""
@@ -119,48 +122,50 @@ class Analysis:
     def means(self) -> pd.DataFrame:
         """Every metric and cost of each compared model, weighted as in `comparison`."""
         rows = self.rows_of(self.comparison)
-        keys = [rows["model"], rows["dataset"].map(self._roles["unit"])]
+        keys = [rows["model"], rows["dataset"].map(self._samples)]
         units = rows[[*METRICS, *COSTS]].groupby(keys, observed=True).mean()
         return units.groupby(level="model", observed=True).mean().loc[self.comparison.models]
 
-    def at(self, points: pd.DataFrame) -> pd.DataFrame:
-        """Each model's estimate at each point, given the point of each dataset to use.
+    def located(self, points: pd.DataFrame) -> pd.DataFrame:
+        """The `results` on some datasets, with the columns that `points` has for each."""
+        return self.results.join(points, on="dataset", how="inner")
+
+    def at(self, points: pd.DataFrame, jointly: bool = False) -> pd.DataFrame:
+        """Each model's `estimates` at each point, given the point of each dataset to use.
 
         A model that lacks one of a point's conditions has no row there.
         """
-        by = list(points.columns)
-        rows = self.results.join(points, on="dataset", how="inner")
+        by, rows = list(points.columns), self.located(points)
         needed = rows.groupby(by, observed=True)["condition"].nunique().rename("needed")
-        table = estimate(rows, [*by, "model"], self.metric, per="condition").join(needed, on=by)
+        table = estimates(rows, by, METRICS[self.metric], "condition", jointly).join(needed, on=by)
         return table[table["conditions"] == table["needed"]].drop(columns="needed")
 
-    @cached_property
-    def _datasets(self) -> pd.DataFrame:
-        return self.run.datasets.set_index("dataset")
+    def leads(self, points: pd.DataFrame, models: list[str], within: list[str]) -> pd.DataFrame:
+        """At each point, the `differences` between each ``model`` and each ``other``."""
+        rows = self.located(points)
+        pairs = _paired(rows[rows["model"].isin(models)], rows, on=["dataset"])
+        pairs = pairs[pairs["other"].isin(models) & (pairs["model"] < pairs["other"])]
+        one_way = differences(pairs, [*points, "model", "other"], METRICS[self.metric], within)
+        swapped = {"model": "other", "other": "model", "low": "high", "high": "low"}
+        other_way = one_way.rename(columns=swapped)
+        other_way[["value", "low", "high"]] *= -1
+        return pd.concat([one_way, other_way], ignore_index=True)
+
+    def gains(self, results: pd.DataFrame, before: pd.DataFrame) -> pd.DataFrame:
+        """Each model's `differences` between two conditions of one sample."""
+        pairs = _paired(results, before, on=["model", "replicate"])
+        return differences(pairs, ["model"], METRICS[self.metric], within=["model"])
 
     @cached_property
-    def _roles(self) -> pd.DataFrame:
-        """Each dataset's reference scores, and the datasets that it is not independent of.
+    def _samples(self) -> pd.Series:
+        return self.run.datasets.set_index("dataset")["sample"]
 
-        All datasets made from one file hold the same cases. They are one ``unit`` of a test,
-        and one ``block`` of errors.
-        """
-        datasets = self._datasets
-        generated = datasets["generated"].astype(bool)
-        condition = combination(datasets, self.run.factors)
-        file = -1 - combination(datasets, ["source"])
-        return pd.DataFrame(
-            {
-                "generated": generated,
-                "condition": condition,
-                "unit": np.where(generated, np.arange(len(datasets)), file),
-                "block": condition.where(generated, file),
-                "chance": chance_level(datasets, self.metric),
-                "ceiling": datasets["ceiling"].astype(float)
-                if self.metric == "accuracy"
-                else np.nan,
-            }
-        )
+
+def _paired(results: pd.DataFrame, others: pd.DataFrame, on: list[str]) -> pd.DataFrame:
+    renamed = others[on].assign(
+        other=others["model"], other_value=others["value"], other_error=others["error"]
+    )
+    return results.merge(renamed, on=on)
 
 
 def once(

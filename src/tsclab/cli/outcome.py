@@ -4,6 +4,7 @@ import typer
 
 from tsclab.api.display import terminal
 from tsclab.api.results import Results
+from tsclab.results.run import Status
 
 _MOST_LINES = 10
 
@@ -22,7 +23,7 @@ def conclude(results: Results) -> None:
         console.print(f"\n{text}\n")
     for sentence in results.findings():
         console.print(sentence)
-    skipped = results.missing[results.missing["reason"].str.startswith("skipped")]
+    skipped = results.missing[results.missing["status"] == Status.SKIPPED]
     for (model, reason), count in skipped.value_counts(["model", "reason"]).items():
         console.print(f"{model} on {count} of {len(results.datasets)} datasets was {reason}.")
     causes = results.failures.value_counts(["model", "cause", "message"], sort=False)

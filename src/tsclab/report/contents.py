@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tsclab.analysis.overview import Analysis
-from tsclab.report.exhibits import Exhibit, Section, Table
+from tsclab.report.exhibits import Exhibit, Table
 from tsclab.report.plots.canvas import ALARM, STYLE
 from tsclab.report.sections import answer, causes, data, factors, models, record
 
@@ -21,18 +21,17 @@ _OF_RESULTS = {
     "What explains the score": causes.causes,
     "Cost": models.cost,
     "Settings and errors": models.settings_and_errors,
+    "Probabilities": models.probabilities,
     "Further tests": models.further_tests,
 }
 
 
-def contents(analysis: Analysis) -> list[Section]:
-    """The sections that have something to show."""
+def exhibits(analysis: Analysis) -> Iterator[tuple[str, Exhibit]]:
+    """Each exhibit after the title of its section. None is worked out before it is reached."""
     parts = {"Leak check": record.leak_check} | (_OF_RESULTS if analysis.models else {})
     parts |= {"The data": data.data, "How this was run": record.record}
-    sections = [
-        Section(title, list(_finished(part(analysis), analysis))) for title, part in parts.items()
-    ]
-    return [section for section in sections if section.exhibits]
+    for title, part in parts.items():
+        yield from ((title, each) for each in _finished(part(analysis), analysis))
 
 
 def _finished(exhibits: Iterator[Exhibit], analysis: Analysis) -> Iterator[Exhibit]:

@@ -1,6 +1,6 @@
 """What a report is made of: sections of tables and charts, each made when it is asked for."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -42,22 +42,26 @@ class Section:
 class OnAccess(Mapping[str, T]):
     """Exhibits by name. Each is made anew when it is looked up, so the caller may change it."""
 
-    def __init__(self, makers: dict[str, Callable[[], T]]) -> None:
-        self._makers = makers
+    def __init__(self, exhibits: Iterable[Exhibit[T]]) -> None:
+        self._unseen = iter(exhibits)
+        self._seen: dict[str, Exhibit[T]] = {}
 
     def __getitem__(self, name: str) -> T:
-        if name not in self._makers:
+        if name not in self:
             raise KeyError(f"{name!r} is not in this report, which has: {', '.join(self)}")
-        return self._makers[name]()
+        return self._seen[name].make()
 
     def __contains__(self, name: object) -> bool:
-        return name in self._makers
+        while name not in self._seen and (exhibit := next(self._unseen, None)):
+            self._seen[exhibit.name] = exhibit
+        return name in self._seen
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._makers)
+        self._seen |= {exhibit.name: exhibit for exhibit in self._unseen}
+        return iter(self._seen)
 
     def __len__(self) -> int:
-        return len(self._makers)
+        return sum(1 for _ in self)
 
     def __repr__(self) -> str:
         return f"<{', '.join(self)}>"

@@ -1,7 +1,9 @@
 """A run's tables and figures, in memory or on disk."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import matplotlib as mpl
@@ -9,8 +11,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tsclab.analysis.overview import Analysis
-from tsclab.report.contents import contents
-from tsclab.report.exhibits import Chart, Exhibit, OnAccess, Table
+from tsclab.report.contents import exhibits
+from tsclab.report.exhibits import Chart, Exhibit, OnAccess, Section, Table
 from tsclab.report.page import render
 from tsclab.report.plots.canvas import DPI, STYLE
 from tsclab.report.text import as_csv
@@ -19,12 +21,12 @@ from tsclab.results.outputs import REPORT, replace_files
 
 def tables(analysis: Analysis) -> Mapping[str, pd.DataFrame]:
     """The tables that apply to a run, by name. Each is computed when it is looked up."""
-    return _of_kind(Table, _exhibits(analysis))
+    return _of_kind(Table, exhibits(analysis))
 
 
 def figures(analysis: Analysis) -> Mapping[str, Figure]:
     """The figures that apply to a run, by name. Each is drawn when it is looked up."""
-    return _of_kind(Chart, _exhibits(analysis))
+    return _of_kind(Chart, exhibits(analysis))
 
 
 def write_report(analysis: Analysis, folder: Path) -> Path:
@@ -32,10 +34,10 @@ def write_report(analysis: Analysis, folder: Path) -> Path:
 
     Figures and tables that an earlier report wrote, and that no longer apply, are removed.
     """
-    sections = contents(analysis)
-    exhibits = [exhibit for section in sections for exhibit in section.exhibits]
-    frames = dict(_of_kind(Table, exhibits))
-    images = {name: _images(figure) for name, figure in _of_kind(Chart, exhibits).items()}
+    shown = list(exhibits(analysis))
+    frames = dict(_of_kind(Table, shown))
+    images = {name: _images(figure) for name, figure in _of_kind(Chart, shown).items()}
+    sections = [Section(t, [each for _, each in own]) for t, own in groupby(shown, itemgetter(0))]
     page = render(
         analysis, sections, frames, {name: kinds["png"] for name, kinds in images.items()}
     )
@@ -48,12 +50,8 @@ def write_report(analysis: Analysis, folder: Path) -> Path:
     return folder / "report.html"
 
 
-def _exhibits(analysis: Analysis) -> list[Exhibit]:
-    return [exhibit for section in contents(analysis) for exhibit in section.exhibits]
-
-
-def _of_kind(kind: type[Exhibit], exhibits: list[Exhibit]) -> OnAccess:
-    return OnAccess({each.name: each.make for each in exhibits if isinstance(each, kind)})
+def _of_kind(kind: type[Exhibit], shown: Iterable[tuple[str, Exhibit]]) -> OnAccess:
+    return OnAccess(each for _, each in shown if isinstance(each, kind))
 
 
 def _images(figure: Figure) -> dict[str, bytes]:

@@ -9,7 +9,7 @@ import jinja2
 import pandas as pd
 from PIL import Image
 
-from tsclab.analysis.measures import title
+from tsclab.analysis.measures import direction, title
 from tsclab.analysis.overview import Analysis
 from tsclab.report.exhibits import Section, Table
 from tsclab.report.plots.maps import bounded
@@ -95,7 +95,7 @@ def _surfaces(analysis: Analysis) -> dict[str, Any]:
     """The data of the rotatable surfaces, by the name of their figure. Plotly reads tags."""
     surfaces = {}
     for metric, factor_map, means in surface_data(analysis):
-        best_first = means.mean().sort_values(ascending=False, kind="stable").index
+        best_first = means.mean().sort_values(ascending=direction(metric) < 0, kind="stable").index
         grids = {model: bounded(factor_map.grid(means[model])).round(4) for model in best_first}
         first = next(iter(grids.values()))
         surfaces[f"surfaces_{metric}"] = {

@@ -31,12 +31,14 @@ class Outcome(StrEnum):
 class Curves:
     """Scores along `factor`.
 
-    `points` has a row per ``panel``, ``level`` and ``model``, with its estimate. A panel holds the
-    other factors fixed. Where that takes too many, there is one panel of averages.
+    `datasets` gives the ``panel`` and ``level`` of each dataset that is used, and `points` each
+    model's estimate there. A panel holds the other factors fixed. Where that takes too many, there
+    is one panel of averages.
     """
 
     factor: str
     levels: list
+    datasets: pd.DataFrame
     points: pd.DataFrame
     scope: Scope
 
@@ -70,20 +72,23 @@ def curves(analysis: Analysis, factor: str) -> Curves:
     else:
         rows, scope = shared_levels(rows, [factor], analysis.run.factors)
         panel, titles = 0, {}
-    points = analysis.at(pd.DataFrame({"panel": panel, "level": rows[factor]}))
-    points["panel"] = points["panel"].map(lambda number: titles.get(number, ""))
-    return Curves(factor, ordered(rows[factor]), points, scope)
+    datasets = pd.DataFrame({"panel": panel, "level": rows[factor]})
+    points = analysis.at(datasets)
+    for table in (datasets, points):
+        table["panel"] = table["panel"].map(lambda number: titles.get(number, ""))
+    return Curves(factor, ordered(rows[factor]), datasets, points, scope)
 
 
-def breaking_points(along: Curves, models: list[str]) -> pd.DataFrame:
+def breaking_points(along: Curves, models: list[str], direction: int) -> pd.DataFrame:
     """The level at which each of `models` has lost half of its lead over chance.
 
     The lead is taken at the end of the sweep where models do better on average. ``low`` and
     ``high`` are where the edges of the curve's interval cross the same line; one that does not
-    cross within the sweep is empty. ``outcome`` is an `Outcome`.
+    cross within the sweep is empty. A factor that only changes with others has no rows.
     """
-    points = along.points[along.points["model"].isin(models)]
-    leads = points[["value", "low", "high"]].sub(points["chance"], axis=0)
+    points = along.points[along.points["model"].isin([] if along.scope.mixed else models)]
+    leads = direction * points[["value", "low", "high"]].sub(points["chance"], axis=0)
+    leads[["low", "high"]] = np.sort(leads[["low", "high"]])
     leads = leads.join(points[["panel", "model", "level"]])
     rows = []
     for panel, sweep in leads.groupby("panel", sort=False):
@@ -99,7 +104,7 @@ def breaking_points(along: Curves, models: list[str]) -> pd.DataFrame:
 def _break(curve: pd.DataFrame) -> dict[str, object]:
     levels, first = curve["level"].to_numpy(float), curve.iloc[0]
     swept: dict[str, object] = {"from": levels[0], "to": levels[-1]}
-    if first["value"] <= 0 or first["low"] <= 0:
+    if first["low"] <= 0:
         return swept | {"outcome": Outcome.NO_LEAD}
     level, early, late = (
         _crossing(levels, curve[edge].to_numpy() - first["value"] / 2)

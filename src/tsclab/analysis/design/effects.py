@@ -62,6 +62,7 @@ def variance_shares(analysis: Analysis) -> pd.DataFrame:
 
     On a full grid these are the sums of squares of an analysis of variance. `decompose` says how
     other designs are treated. Without replicates, chance variation lies in the last term left.
+    Factors that only change together are one term, such as "noise with length".
 
     Returns
     -------
@@ -70,7 +71,11 @@ def variance_shares(analysis: Analysis) -> pd.DataFrame:
         "residual") and ``share``. The shares add up to 1. There are no rows if all scores agree.
     """
     design, score = learners_scores(analysis)
-    return decompose(design[_varying(design)], score)
+    design = design[_varying(design)]
+    if len(together := _inseparable(_cells(analysis)[0])) > 1:
+        joint = {" with ".join(together): combination(design, together)}
+        design = design.drop(columns=together).assign(**joint)
+    return decompose(design, score)
 
 
 def learners_scores(analysis: Analysis) -> tuple[pd.DataFrame, pd.Series]:
@@ -98,6 +103,17 @@ def _varying(design: pd.DataFrame) -> list[str]:
     if "source" in design:
         levels.update(design.groupby("source", observed=True).nunique().max())
     return list(levels.index[levels > 1])
+
+
+def _inseparable(cells: pd.DataFrame) -> list[str]:
+    """The factors that never change alone, and those that they change with."""
+
+    def is_mixed(factor: str, ignoring: str | None = None) -> bool:
+        return bool(shared_levels(cells, [factor], [f for f in cells if f != ignoring])[1].mixed)
+
+    factors = [factor for factor in _varying(cells) if factor not in ("source", "model")]
+    mixed = list(filter(is_mixed, factors))
+    return [f for f in factors if f in mixed or not all(is_mixed(each, f) for each in mixed)]
 
 
 def _interaction(

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from tsclab.analysis.levels import Scope, is_numeric, ordered, shared_levels
+from tsclab.analysis.measures import direction
 from tsclab.analysis.overview import Analysis, once
-from tsclab.analysis.statistics.significance import ALPHA, DECIMALS, welch_margin
+from tsclab.analysis.statistics.significance import DECIMALS
 
 MOST_MAPS = 3
 POINT = ["x", "y"]
@@ -76,18 +77,21 @@ def mean_over_models(analysis: Analysis, factor_map: FactorMap, models: list[str
 
 
 def winners(analysis: Analysis, factor_map: FactorMap) -> pd.DataFrame:
-    """At each point, the best model and those within its margin of error, the best first.
+    """At each point, the best model and those that cannot be told from it, the best first.
 
-    The margin is that of Welch's test. It treats two models' errors as independent, so it errs
-    toward calling a tie. A model whose error is unknown always ties.
+    Only models that beat chance compete. Ties run down their order, and end at the first model
+    that is shown to be behind. Both tests allow for the number of points and models.
     """
-    points = analysis.at(factor_map.positions).sort_values("value", ascending=False, kind="stable")
-    best = points.groupby(POINT, observed=True)[["value", "se", "df"]].transform(
-        "first", skipna=False
+    points = analysis.at(factor_map.positions, jointly=True)
+    points = points[points["above_chance"]]
+    shortfall = -direction(analysis.metric) * points["value"].round(DECIMALS)
+    points = points.assign(shortfall=shortfall).sort_values([*POINT, "shortfall"], kind="stable")
+    points["best"] = points.groupby(POINT, observed=True)["model"].transform("first")
+    leads = analysis.leads(factor_map.positions, analysis.learners, within=[])
+    behind = leads.set_index([*POINT, "model", "other"])["low"].rename("behind")
+    points = points.join(behind, on=[*POINT, "best", "model"])
+    is_out = (
+        (points["behind"] > 0).groupby([points[axis] for axis in POINT], observed=True).cummax()
     )
-    margin = welch_margin(points["se"], points["df"], best["se"], best["df"], ALPHA)
-    beaten = (best["value"] - points["value"]).round(DECIMALS) > margin
-    tied = points.loc[~beaten, [*POINT, "model", "value"]].rename(
-        columns={"value": analysis.metric}
-    )
-    return tied.sort_values(POINT, kind="stable", ignore_index=True)
+    tied = points.loc[~is_out, [*POINT, "model", "value"]].reset_index(drop=True)
+    return tied.rename(columns={"value": analysis.metric})

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from tsclab.analysis.levels import among
+from tsclab.analysis.measures import direction
 from tsclab.analysis.overview import Analysis, once
-from tsclab.analysis.statistics.uncertainty import RESULT
+from tsclab.analysis.statistics.errors import RESULT
 from tsclab.results.run import Run
 
 
@@ -22,7 +23,7 @@ def selection_inflation(analysis: Analysis) -> pd.DataFrame:
         for rule in ("selected", "best_on_test")
     }
     table = pd.DataFrame(rules).dropna().groupby(level="model", observed=True).mean()
-    table["inflation"] = table["best_on_test"] - table["selected"]
+    table["inflation"] = (table["best_on_test"] - table["selected"]) * direction(analysis.metric)
     table = analysis.run.models[["model", "n_settings"]].merge(table.reset_index(), on="model")
     return table.sort_values("inflation", ascending=False, kind="stable")
 

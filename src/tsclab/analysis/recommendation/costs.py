@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tsclab.analysis.measures import COSTS
+from tsclab.analysis.measures import COSTS, direction
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.statistics.significance import DECIMALS
 
@@ -14,8 +14,9 @@ def costs(analysis: Analysis) -> pd.DataFrame:
     them in one.
     """
     table = analysis.means[[analysis.metric, *COSTS]]
-    table = table.sort_values(["fit_seconds", analysis.metric], ascending=[True, False])
-    merits = table[[analysis.metric, "fit_seconds"]].round(DECIMALS).to_numpy() * [1, -1]
+    sign = direction(analysis.metric)
+    table = table.sort_values(["fit_seconds", analysis.metric], ascending=[True, sign < 0])
+    merits = table[[analysis.metric, "fit_seconds"]].round(DECIMALS).to_numpy() * [sign, -1]
     table["pareto"] = [
         not ((merits >= own).all(axis=1) & (merits > own).any(axis=1)).any() for own in merits
     ]

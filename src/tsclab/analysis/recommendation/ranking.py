@@ -4,8 +4,9 @@ import pandas as pd
 
 from tsclab.analysis.levels import among
 from tsclab.analysis.overview import Analysis, once
+from tsclab.analysis.statistics.intervals import estimates
 from tsclab.analysis.statistics.letters import letters
-from tsclab.analysis.statistics.uncertainty import estimate
+from tsclab.evaluation.metrics import METRICS
 
 
 @once
@@ -22,12 +23,13 @@ def ranking(analysis: Analysis) -> pd.DataFrame:
     """
     comparison, results = analysis.comparison, analysis.results
     results = results[among(results["dataset"], comparison.datasets)]
-    means = estimate(results, ["model"], analysis.metric, per="unit").set_index("model")
+    results = results[results["model"].isin(comparison.models)]
+    means = estimates(results, [], METRICS[analysis.metric], "sample").set_index("model")
     means = means.loc[comparison.models]
     table = means[["value", "low", "high"]].rename(columns={"value": analysis.metric})
     if comparison.testable:
         table["mean_rank"] = comparison.mean_ranks
-        table["group"] = pd.Series(letters(comparison.p_values, comparison.models))
+        table["group"] = pd.Series(letters(comparison.groups))
     if means["ceiling"].notna().any():
         table["below_ceiling"] = means["ceiling"] - means["value"]
     table["fit_seconds"] = analysis.means["fit_seconds"]

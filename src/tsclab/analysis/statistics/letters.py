@@ -26,10 +26,9 @@ def letter(position: int) -> str:
     return ascii_letters[index] + str(lap or "")
 
 
-def letters(p_values: pd.DataFrame, order: list[str]) -> dict[str, str]:
+def letters(groups: list[list[str]]) -> dict[str, str]:
     """Each model's letters. Two models share one exactly when they do not differ."""
-    groups = tied_groups(p_values, order)
     return {
         model: "".join(letter(i) for i, group in enumerate(groups) if model in group)
-        for model in order
+        for model in itertools.chain(*groups)
     }

@@ -17,11 +17,10 @@ def student(tail: Any, df: Any) -> Any:
     return -special.stdtrit(df, tail)
 
 
-def welch_margin(se: Any, df: Any, other_se: Any, other_df: Any, alpha: float) -> pd.Series:
-    """The least difference between two independent means that Welch's test finds significant."""
-    variance = se**2 + other_se**2
-    welch = variance**2 / (se**4 / df + other_se**4 / other_df)
-    return student(alpha / 2, welch.fillna(df)) * np.sqrt(variance)
+def signed_rank_sum(differences: np.ndarray) -> float:
+    """The statistic of Wilcoxon's test, whose sign says which side it favours."""
+    nonzero = pd.Series(differences).round(DECIMALS).loc[lambda each: each != 0]
+    return float(nonzero.abs().rank() @ np.sign(nonzero))
 
 
 def signed_rank_p(differences: np.ndarray) -> float:

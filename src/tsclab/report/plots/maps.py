@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from tsclab.analysis.design.maps import POINT, FactorMap
-from tsclab.analysis.measures import SIGNED
+from tsclab.evaluation.metrics import METRICS
 from tsclab.report.plots.canvas import (
     INK,
     heat,
@@ -66,17 +66,18 @@ def surfaces(factor_map: FactorMap, means: pd.DataFrame, metric: str) -> Figure:
     """A surface for each model, seen from the corner where scores are lowest."""
     columns = 4 if means.shape[1] > 6 else 3
     figure, grid = panels(means.shape[1], columns, 7.2 / columns, projection="3d")
-    floor = -1 if metric in SIGNED and means.min(axis=None) < -0.2 else 0
+    floor = np.floor(means.min(axis=None) + 0.2).clip(METRICS[metric].bounds[0], 0)
+    top = max(np.ceil(means.max(axis=None)), 1)
     overall = factor_map.grid(means.mean(axis=1))
     slopes = [overall.diff(axis=axis).mean(axis=None) for axis in (1, 0)]
     axes: Any
     for axes, model in zip(grid, means, strict=True):
         heights = bounded(factor_map.grid(means[model]))
         x, y = np.meshgrid(heights.columns.astype(float), heights.index.astype(float))
-        style = {"cmap": "viridis", "vmin": floor, "vmax": 1, "edgecolor": INK, "linewidth": 0.15}
+        style = {"cmap": "viridis", "vmin": floor, "vmax": top, "edgecolor": INK, "linewidth": 0.15}
         axes.plot_surface(x, y, heights.to_numpy(float), **style)
         axes.plot(x.ravel(), y.ravel(), heights.to_numpy(float).ravel(), ".", c=INK, ms=0.8)
-        axes.set(zlim=(floor, 1), zticks=[floor, (floor + 1) / 2, 1])
+        axes.set(zlim=(floor, top), zticks=[floor, (floor + top) / 2, top])
         axes.set_title(short(model, 22), y=0.98)
         axes.set_box_aspect((1, 1, 0.8), zoom=0.84)
         axes.view_init(elev=24, azim=50)

@@ -61,7 +61,7 @@ def differences(comparison: Comparison, looks: Palette) -> Figure:
     """How far each model is behind the leader, with its wins, ties and losses."""
     best = comparison.models[0]
     pairs = comparison.pairs().iloc[: len(comparison.models) - 1]
-    label = f"Mean lead of {short(best)} in {title(comparison.measure)}"
+    label = f"{capital(title(comparison.measure))} of {short(best)}, less that of each other model"
     figure = intervals(pairs.assign(model=pairs["against"]), "difference", label, looks)
     axes = figure.axes[0]
     axes.axvline(0, color=INK, linewidth=0.8)
@@ -119,4 +119,21 @@ def cost(table: pd.DataFrame, metric: str, looks: Palette) -> Figure:
     axes.margins(0.08)
     axes.grid()
     legend(figure, [*keys(looks, table["model"], "point"), line])
+    return figure
+
+
+def reliability(table: pd.DataFrame, looks: Palette) -> Figure:
+    """Each model's accuracy against its confidence. A dot's area is its share of the cases."""
+    figure = sheet(3.2, 5.2)
+    axes = figure.add_subplot(xlabel="Confidence", ylabel="Accuracy", aspect="equal")
+    axes.set(xlim=(0, 1.04), ylim=(-0.04, 1.04))
+    axes.plot([0, 1], [0, 1], color=INK, linestyle=":", linewidth=1)
+    for model, own in table.groupby("model", sort=False):
+        look, x, y = looks[model], own["confidence"], own["accuracy"]
+        label = f"{short(model, 20)}: {own['calibration_error'].iloc[0]:.3f}"
+        axes.plot(x, y, **look.line, markevery=[], label=label)
+        areas = 2 + 120 * own["cases"] / own["cases"].sum()
+        axes.scatter(x, y, areas, color=look.colour, marker=look.marker, linewidths=0)
+    labels = [str(line.get_label()) for line in axes.lines[1:]]
+    axes.legend(axes.lines[1:], labels, title="Calibration error", bbox_to_anchor=(1, 1), loc=2)
     return figure

@@ -11,14 +11,14 @@ from tsclab.analysis.design.curves import Curves, breaking_points
 from tsclab.analysis.design.curves import curves as curves_along
 from tsclab.analysis.design.maps import FactorMap
 from tsclab.analysis.levels import level_means, shared_levels
-from tsclab.analysis.measures import title
+from tsclab.analysis.measures import direction, title
 from tsclab.analysis.overview import Analysis
 from tsclab.report.exhibits import Chart, Exhibit, Table
 from tsclab.report.plots import maps as plots
 from tsclab.report.plots.curves import MOST_LEVELS, along_factor
 from tsclab.report.plots.palette import palette
 from tsclab.report.sections.answer import only_stress
-from tsclab.report.sections.models import interval_note
+from tsclab.report.sections.models import INTERVALS
 from tsclab.report.text import capital
 from tsclab.report.wording.phrases import listing, scope_note
 
@@ -31,7 +31,8 @@ def effects_of_data(analysis: Analysis) -> Iterator[Exhibit]:
     every = [curves for curves in every if len(curves.points)]
     for curves in every:
         yield from _one_factor(analysis, curves)
-    numeric = [curves for curves in every if curves.numeric]
+    numeric = [curves for curves in every if curves.numeric and not curves.scope.mixed]
+    sign = direction(analysis.metric)
     if numeric and analysis.learners:
         yield Table(
             "breaking_points",
@@ -39,10 +40,12 @@ def effects_of_data(analysis: Analysis) -> Iterator[Exhibit]:
             "The level at which a model has lost half of the lead over chance that it had at the "
             "easy end of the sweep, by linear interpolation. Low and high are where the curve's "
             "interval crosses the same line; an empty one lies outside the sweep.",
-            lambda: pd.concat([breaking_points(curves, analysis.learners) for curves in numeric]),
+            lambda: pd.concat(
+                [breaking_points(curves, analysis.learners, sign) for curves in numeric]
+            ),
             folded=True,
         )
-    crossed = [crossings(curves, analysis.learners) for curves in numeric]
+    crossed = [crossings(analysis, curves) for curves in numeric]
     if any(map(len, crossed)):
         caption = (
             "One model is significantly ahead at the low level, and the other at the high one. "
@@ -81,7 +84,7 @@ def surface_data(analysis: Analysis) -> Iterator[tuple[str, FactorMap, pd.DataFr
 def _one_factor(analysis: Analysis, curves: Curves) -> Iterator[Exhibit]:
     run, factor = analysis.run, curves.factor
     heading = f"{capital(title(analysis.metric))} by {factor}"
-    caption = f"{scope_note(curves.scope)} {interval_note(analysis)}"
+    caption = f"{scope_note(curves.scope)} {INTERVALS}"
     shown = f" Of {len(curves.levels):,} levels, {MOST_LEVELS} are shown."
     yield Chart(
         f"curves_{factor}",
@@ -121,7 +124,11 @@ def _winners(analysis: Analysis, found: list[FactorMap]) -> Iterator[Exhibit]:
     tables = {factor_map: table for factor_map, table in tables.items() if len(table)}
     if not tables:
         return
-    rule = "A model ties with the best when the difference is within its 95% margin of error."
+    rule = (
+        "Only models that clearly beat chance compete, so a cell at chance is blank. Ties run down "
+        "the order of the means, until a paired test shows a model to be behind. The tests allow "
+        "for the number of cells and models."
+    )
     yield Chart(
         "winners",
         "Which model wins where",

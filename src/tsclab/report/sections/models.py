@@ -9,28 +9,19 @@ from tsclab.analysis.overview import Analysis
 from tsclab.analysis.recommendation import choices
 from tsclab.analysis.recommendation.costs import costs
 from tsclab.analysis.recommendation.ranking import ranking
+from tsclab.analysis.statistics.reliability import reliability
 from tsclab.report.exhibits import Chart, Exhibit, Table
 from tsclab.report.plots import classes, models
 from tsclab.report.plots.palette import palette
 from tsclab.report.text import capital
+from tsclab.report.wording.findings import disagreement
 from tsclab.report.wording.phrases import counted
 
 FEWEST_FOR_BOX = 3
-
-
-def interval_note(analysis: Analysis) -> str:
-    """What the intervals of this run's means rest on, and what they leave out."""
-    replicated = analysis.replicated.any(), analysis.replicated.all()
-    draws = "from the Monte Carlo error over independent draws"
-    cases = (
-        "from the sampling of test cases alone; they leave out how another training set would "
-        "change the model"
-    )
-    if all(replicated):
-        return f"Intervals are 95%, {draws}."
-    if any(replicated):
-        return f"Intervals are 95%, {draws} where there are several, and otherwise {cases}."
-    return f"Intervals are 95%, {cases}."
+INTERVALS = (
+    "Intervals are 95%. Under cross-validation they are for the method, whatever its training "
+    "cases; on a single split, for the model that was trained."
+)
 
 
 def leaders(analysis: Analysis) -> Iterator[Exhibit]:
@@ -39,23 +30,24 @@ def leaders(analysis: Analysis) -> Iterator[Exhibit]:
     looks = palette(analysis.run.models)
     over = f"Means over {counted(len(comparison.datasets), 'dataset')}."
     if len(analysis.stressed):
-        over += " The corrupted copies of a file are left out."
+        over += " Corrupted copies of clean data are left out."
     if len(comparison.scores) < len(comparison.datasets):
-        over += " Datasets made from one file hold the same cases, and count as one in any test."
+        over += " Datasets made from the same cases count as one."
     verdict = (
-        "Models that share a letter do not differ by two-sided Wilcoxon-Holm tests at the 5% level."
+        "Two-sided Wilcoxon-Holm tests at the 5% level cannot tell apart models that share a "
+        f"letter. {disagreement(comparison)}"
         if comparison.testable
         else "A paired test needs two models and two independent datasets."
     )
-    caption = f"{over} {interval_note(analysis)} {verdict}"
-    yield Table("ranking", f"Models by {metric}", caption, ranking(analysis).copy)
+    caption = f"{over} {INTERVALS} {verdict}"
+    yield Table("ranking", f"Models by {metric}", caption, lambda: ranking(analysis).copy())
     if comparison.testable:
         yield _critical_difference(comparison, analysis)
         yield Chart(
             "differences",
             "Paired differences from the leader",
             "Student's 95% intervals over datasets, each on its own. The p values are "
-            "Wilcoxon's, with Holm's correction for all pairs.",
+            f"Wilcoxon's, with Holm's correction for all pairs. {disagreement(comparison)}",
             partial(models.differences, comparison, looks),
         )
         caption = f"Differences in {metric}, model minus against, dataset by dataset."
@@ -64,7 +56,7 @@ def leaders(analysis: Analysis) -> Iterator[Exhibit]:
         yield Chart(
             "ranking",
             f"{capital(metric)} of each model",
-            interval_note(analysis),
+            INTERVALS,
             lambda: models.intervals(
                 ranking(analysis).head(len(comparison.models)),
                 analysis.metric,
@@ -136,6 +128,20 @@ def settings_and_errors(analysis: Analysis) -> Iterator[Exhibit]:
     yield Table("confusion", "Answers by true class", caption, table, folded=True)
 
 
+def probabilities(analysis: Analysis) -> Iterator[Exhibit]:
+    """The reliability diagram of the models that give probabilities."""
+    table = reliability(analysis.run, analysis.comparison.datasets, analysis.learners)
+    if len(table):
+        caption = (
+            "The test cases of the ranking, by the probability given to the likeliest class. Below "
+            "the diagonal a model is too sure of itself. Its calibration error is the mean "
+            "distance from the diagonal; few cases make it look larger than it is."
+        )
+        draw = partial(models.reliability, table, palette(analysis.run.models))
+        yield Chart("reliability", "Do the probabilities mean what they say?", caption, draw)
+        yield Table("reliability", "Accuracy by confidence", caption, table.copy, folded=True)
+
+
 def further_tests(analysis: Analysis) -> Iterator[Exhibit]:
     """Tests of all models at once, and those of the published study."""
     comparison = analysis.comparison
@@ -157,7 +163,7 @@ def further_tests(analysis: Analysis) -> Iterator[Exhibit]:
 def _critical_difference(comparison: Comparison, analysis: Analysis) -> Chart:
     caption = (
         f"Over {len(comparison.scores):,} datasets. The dots on a bar mark models that two-sided "
-        "Wilcoxon-Holm tests cannot tell apart at the 5% level."
+        f"Wilcoxon-Holm tests cannot tell apart at the 5% level. {disagreement(comparison)}"
     )
     if not comparison.can_separate:
         caption += " With this few datasets, no difference can be significant."

@@ -4,18 +4,20 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from tsclab.analysis.comparison import Comparison
 from tsclab.analysis.design.curves import Outcome, breaking_points, curves
 from tsclab.analysis.design.descriptors import descriptor_fit
 from tsclab.analysis.design.effects import variance_shares
-from tsclab.analysis.levels import is_numeric
-from tsclab.analysis.measures import title
+from tsclab.analysis.levels import Scope, is_numeric, ordered
+from tsclab.analysis.measures import direction, title
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.recommendation.choices import selection_inflation, tuned_models
 from tsclab.analysis.recommendation.ranking import ranking
+from tsclab.analysis.recommendation.verdict import recommend
 from tsclab.analysis.statistics.leaks import Leak
 from tsclab.analysis.statistics.variance import Term
-from tsclab.report.wording.answer import answer
-from tsclab.report.wording.phrases import counted, listing
+from tsclab.report.wording.answer import data_warnings, sentences
+from tsclab.report.wording.phrases import counted, listing, scope_note
 
 SHARED_NOISE = (
     "Shared noise: every class was given the same noise, as in the published recipe, so test "
@@ -34,6 +36,7 @@ def findings(analysis: Analysis) -> list[str]:
 def cautions(analysis: Analysis) -> Iterator[str]:
     """What a reader must know before trusting any number."""
     run = analysis.run
+    yield from data_warnings(analysis)
     if len(analysis.leaks):
         yield _leak(analysis)
     if analysis.shared_noise:
@@ -53,16 +56,17 @@ def cautions(analysis: Analysis) -> Iterator[str]:
 
 
 def conclusions(analysis: Analysis) -> Iterator[str]:
-    """Which model leads, how surely, at what cost, and what breaks it."""
-    if verdict := answer(analysis):
-        yield from verdict.sentences
+    """Which model leads, how surely, and what breaks it."""
+    if verdict := recommend(analysis):
+        yield from sentences(verdict)
         return
     if not analysis.models:
         return
-    table = ranking(analysis).set_index("model")
-    yield _leader(analysis, table)
+    ranked = analysis.design.loc[analysis.comparison.datasets]
+    scope = Scope({factor: ordered(ranked[factor]) for factor in analysis.factors})
+    yield f"{_leader(analysis)} {scope_note(scope)}".strip()
     if analysis.comparison.testable:
-        yield _rivals(analysis, table)
+        yield f"{rivals(analysis.comparison)} {disagreement(analysis.comparison)}".strip()
     yield from _causes(analysis)
     yield from _breaking(analysis)
     if tuned_models(analysis) and not _selects_on_test(analysis):
@@ -70,7 +74,8 @@ def conclusions(analysis: Analysis) -> Iterator[str]:
         if most["inflation"] >= 0.0005:
             yield (
                 f"Choosing settings on the test folds would have added up to "
-                f"{most['inflation']:.3f} to a model's {title(analysis.metric)} ({most['model']})."
+                f"{most['inflation']:.3f} to a model's mean {title(analysis.metric)} "
+                f"({most['model']})."
             )
 
 
@@ -111,7 +116,8 @@ def _left_out(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _leader(analysis: Analysis, table: pd.DataFrame) -> str:
+def _leader(analysis: Analysis) -> str:
+    table = ranking(analysis).set_index("model")
     model, best, metric = table.index[0], table.iloc[0], analysis.metric
     score = f"{best[metric]:.3f}"
     if pd.notna(best["low"]):
@@ -122,29 +128,41 @@ def _leader(analysis: Analysis, table: pd.DataFrame) -> str:
     measure = title(metric) if n == 1 else f"mean {title(metric)} over {n:,} datasets"
     if len(analysis.comparison.models) == 1:
         return f"The {measure} of {model} is {score}."
+    extreme = "highest" if direction(metric) > 0 else "lowest"
     level = table.index[(table[metric] - best[metric]).abs() < 1e-10]
     if len(level) > 1:
-        return f"{listing(level)} share the highest {measure}; for {model} it is {score}."
-    return f"{model} has the highest {measure}: {score}."
+        return f"{listing(level)} share the {extreme} {measure}; for {model} it is {score}."
+    return f"{model} has the {extreme} {measure}: {score}."
 
 
-def _rivals(analysis: Analysis, table: pd.DataFrame) -> str:
-    comparison = analysis.comparison
+def rivals(comparison: Comparison) -> str:
+    """What the tests say of the model with the best mean."""
     best, (n, k) = comparison.models[0], comparison.scores.shape
     if not comparison.can_separate:
         return (
             f"{n} independent datasets are too few for a paired test to separate {k} models; "
             "more replicates, levels or files would give it the power."
         )
-    tied = comparison.tied_with(best)
-    if not tied:
-        return "It differs significantly from every other model (Wilcoxon-Holm, 5% level)."
-    seconds = table.loc[[best, *tied], "fit_seconds"]
-    sentence = f"{listing(tied)} cannot be told from {best} (Wilcoxon-Holm, 5% level)."
-    seconds = seconds.drop(analysis.guessers, errors="ignore")
-    if len(seconds) < 2:
-        return sentence
-    return f"{sentence} Of these, {seconds.idxmin()} trains fastest: {seconds.min():.2g} s a fold."
+    beats = comparison.beats
+    if beats.loc[best].sum() == k - 1:
+        return "It is significantly better than every other model (Wilcoxon-Holm, 5% level)."
+    verdicts = {
+        "is significantly worse than": list(beats.index[beats[best]]),
+        "cannot be told from": comparison.tied_with(best),
+    }
+    parts = [f"{verdict} {listing(models, k)}" for verdict, models in verdicts.items() if models]
+    return f"{best} {', and '.join(parts)} (Wilcoxon-Holm, 5% level)."
+
+
+def disagreement(comparison: Comparison) -> str:
+    """Where means, ranks and tests do not point the same way; nothing if they do."""
+    if comparison.upsets:
+        upsets = listing(f"{winner} over {loser}" for winner, loser in comparison.upsets)
+        return f"Means and ranks disagree: the test, which the letters follow, favours {upsets}."
+    ranks, best = comparison.mean_ranks, comparison.models[0]
+    if ranks[best] > ranks.iloc[0]:
+        return f"{best} has the best mean, but {ranks.index[0]} has the best mean rank."
+    return ""
 
 
 def _causes(analysis: Analysis) -> Iterator[str]:
@@ -156,7 +174,10 @@ def _causes(analysis: Analysis) -> Iterator[str]:
         names = main["term"].replace("model", "the choice of model")
         parts = [f"{name} {share:.0%}" for name, share in zip(names, main["share"], strict=True)]
         if parts:
-            yield f"Shares of the variance in {metric}: {listing(parts)}."
+            yield (
+                f"Shares of the variance in {metric}, over all {len(analysis.datasets):,} datasets "
+                f"and the models that look at the series: {listing(parts)}."
+            )
     fits = descriptor_fit(analysis)
     if len(fits):
         yield best_descriptor(fits, metric)
@@ -169,18 +190,23 @@ def best_descriptor(fits: pd.DataFrame, metric: str) -> str:
         return f"None of the data's descriptors predicts {metric} well."
     return (
         f"{best['title']} is the descriptor of the data that best explains {metric}: it predicts "
-        f"{best['r2']:.0%} of the variance between datasets."
+        f"{best['r2']:.0%} of the variance in the mean score of {best['n_datasets']:,} datasets."
     )
 
 
 def _breaking(analysis: Analysis) -> Iterator[str]:
     """The first and last model to break, on the sweep where most of them do."""
+    sign = direction(analysis.metric)
     numeric = [factor for factor in analysis.factors if is_numeric(analysis.design[factor])]
-    tables = [breaking_points(curves(analysis, factor), analysis.learners) for factor in numeric]
-    sweeps = [sweep for table in tables for _, sweep in table.groupby("at", sort=False)]
-    sweep = max(sweeps, key=lambda sweep: sweep["level"].count(), default=None)
-    if sweep is None or not sweep["level"].count():
+    sweeps = [
+        (sweep, along.scope)
+        for along in (curves(analysis, factor) for factor in numeric)
+        for _, sweep in breaking_points(along, analysis.learners, sign).groupby("at", sort=False)
+        if sweep["level"].count()
+    ]
+    if not sweeps:
         return
+    sweep, scope = max(sweeps, key=lambda each: each[0]["level"].count())
     endured = (sweep["level"] - sweep["from"]).abs()
     first, last = sweep.loc[endured.idxmin()], sweep.loc[endured.idxmax()]
     holding = sweep.loc[sweep["outcome"] == Outcome.HOLDS, "model"]
@@ -193,4 +219,4 @@ def _breaking(analysis: Analysis) -> Iterator[str]:
         sentence += f"; {listing(holding, 4)} kept more than half, up to {first['to']:g}"
     elif first["model"] != last["model"]:
         sentence += f"; {last['model']} lasts longest, to {last['level']:.3g}"
-    yield sentence + "."
+    yield f"{sentence}. {scope_note(scope)}".strip()
