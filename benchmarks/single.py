@@ -1,13 +1,23 @@
 """One fit and prediction, in the default setting: `python benchmarks/single.py PART [MODEL ...]`.
 
-PART is `paper` (a paper dataset, other libraries too), `shapes` (data that nothing was tuned on)
-or `growth` (tsclab alone, at ten times the cases or the length, and on two threads).
+| PART | Measures |
+|---|---|
+| `paper` | A paper dataset, beside aeon and other libraries |
+| `shapes` | Data that nothing was tuned on, beside aeon |
+| `growth` | Ten times the cases or the length, and two threads |
+| `large` | From 5,000 to 50,000 training cases of 100 points |
+| `one` | The prediction of one case, short and very long |
+
+By default it takes the paper's models for `paper`, all but DTW for `large`, the convolution models
+for `one`, and otherwise all.
 """
 
 import sys
+import time
 from importlib import import_module
 from typing import Any
 
+import numpy as np
 from common import (
     MODELS,
     PAPER_CELL,
@@ -23,6 +33,14 @@ from common import (
     show,
     warm_up,
 )
+from threadpoolctl import threadpool_limits
+
+import tsclab
+from tsclab.engine.memory import read_peak, reset_peak
+
+CONVOLUTIONS = ["rocket", "minirocket", "multirocket", "hydra", "mrhydra"]
+LINEAR = [*CONVOLUTIONS, "quant", "rdst", "weasel2"]
+EVERY = list(dict.fromkeys([*MODELS, *LINEAR, "dtw"]))
 
 BASE = {"classes": 3, "noise": 10, "length": 300, "cases": 60}
 SHAPES: dict[str, dict[str, Any]] = {
@@ -121,7 +139,10 @@ def growth(models: list[str]) -> None:
     for model in models:
         parameters = SHORT_TRAINING.get(model, {})
         small, many, long = alone(costs, ours, model, folds, parameters)
-        one, two = (costs(ours, model, folds[2:], parameters | {"n_jobs": n})[0] for n in (1, 2))
+        with threadpool_limits(1):  # or the matrix products would take every core unasked
+            one, two = (
+                costs(ours, model, folds[2:], parameters | {"n_jobs": n})[0] for n in (1, 2)
+            )
         rows.append(
             {"model": model, "s": small.seconds, "MiB": small.mib}
             | {"10x cases: time x": many.seconds / small.seconds, "then MiB": many.mib}
@@ -131,5 +152,42 @@ def growth(models: list[str]) -> None:
     show("From 200 training series of 300 points", rows)
 
 
+def large_cost(model: str, n_cases: int) -> Cost:
+    """Here the memory is the peak of the fit and the prediction."""
+    fold = first_fold(5, **BASE | {"length": 100, "noise": 3, "cases": n_cases * 5 // 4})
+    warm_up(ours, model, fold)
+    before = reset_peak()
+    return cost(ours(model), fold)._replace(mib=(read_peak() - before) / 2**20)
+
+
+def large(models: list[str]) -> None:
+    for model in models:
+        few, many = (alone(large_cost, model, n) for n in (5000, 50_000))
+        row = {"5,000: s": few.seconds, "50,000: s": many.seconds, "x": many.seconds / few.seconds}
+        row |= {"MiB": few.mib, "then MiB": many.mib}
+        show(model, [row | {"accuracy": few.accuracy, "then accuracy": many.accuracy}])
+
+
+def one_case_ms(model: str, channels: int, length: int, n_cases: int, repeats: int) -> float:
+    X, y = tsclab.simulate(classes=3, channels=channels, length=length, cases=n_cases, seed=SEED)
+    fitted, times = ours(model).fit(X, y), []
+    for case in X[np.arange(repeats) % n_cases]:
+        start = time.perf_counter()
+        fitted.predict(case[None])
+        times.append(time.perf_counter() - start)
+    return 1000 * float(np.median(times))
+
+
+def one(models: list[str]) -> None:
+    rows = [
+        {"model": model, "3 x 100": alone(one_case_ms, model, 3, 100, 60, 101)}
+        | {"1 x 200,000": alone(one_case_ms, model, 1, 200_000, 6, 3)}
+        for model in models
+    ]
+    show("Median milliseconds to predict one case", rows)
+
+
 if __name__ == "__main__":
-    {"paper": paper, "shapes": shapes, "growth": growth}[sys.argv[1]](sys.argv[2:] or MODELS)
+    parts = {paper: MODELS, shapes: EVERY, growth: EVERY, large: LINEAR, one: CONVOLUTIONS}
+    part = {part.__name__: part for part in parts}[sys.argv[1]]
+    part(sys.argv[2:] or parts[part])
