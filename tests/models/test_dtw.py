@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from aeon.distances import dtw_cost_matrix
 from numpy.testing import assert_allclose, assert_array_equal
+from studies import run_here, small
 
+from tsclab.data.dataset import Dataset
 from tsclab.models import DTWClassifier
 from tsclab.models.clock import Clock
 from tsclab.models.distances.dtw.search import Packed, find_nearest
@@ -81,3 +83,15 @@ def test_folds_that_share_distances_predict_labels_alone_as_separate_fits_do():
 def test_a_window_is_a_share(window):
     with pytest.raises(ValueError, match="from 0 to 1"):
         DTWClassifier(window).fit(walks([5] * 4), np.arange(4))
+
+
+def test_a_study_fills_gaps_but_keeps_lengths_and_records_no_scores(tmp_path):
+    # Each test series is a training series slowed down, which cutting would leave unrecognisable.
+    X, y = walks([12] * 20), np.arange(20) % 2
+    slowed = [np.repeat(series, 9, axis=1) for series in X]
+    for series in slowed:
+        series[0, 4] = np.nan
+    data = Dataset(X + slowed, np.tile(y, 2), is_test=np.arange(40) >= 20)
+    results = run_here(small(["dtw"], [{"dataset": data}]), tmp_path)
+    assert results.summary["accuracy"].item() == 1
+    assert results.scores["log_loss"].isna().all()

@@ -19,9 +19,8 @@ from tsclab.models.dictionary.weasel2.words import (
     as_lines,
     count_words,
 )
-from tsclab.models.kernels import thread_map
 from tsclab.models.ridge.classifier import ridge_cost
-from tsclab.models.ridge.features import ColumnScaling, Features, blocks
+from tsclab.models.ridge.features import ColumnScaling, Features
 from tsclab.models.ridge.model import RidgeAlgorithm, RidgeEstimator, RidgeModel
 from tsclab.models.scaling import Scaling
 
@@ -36,7 +35,7 @@ class Vocabulary(NamedTuple):
     scaling: Scaling
     alphabets: Alphabets
     kept: np.ndarray  # columns of `count_words`
-    counted: dict[int, np.ndarray]  # while fitting, the rows that have been counted already
+    counted: dict[int, np.ndarray] | None  # while fitting, the rows that are counted already
 
 
 def ensemble(n_cases: int, n_channels: int, n_timepoints: int) -> tuple[int, int]:
@@ -90,16 +89,13 @@ class Weasel2(RidgeAlgorithm[np.ndarray, Vocabulary]):
         members = draw_members(shape, chosen.min_window, rng)
         sample = np.sort(rng.permutation(len(rows))[:SAMPLE_CASES])
         lines = as_lines(scaling(X[rows[sample]]))
-        alphabets = Alphabets.learn(members, lines, rng)
-        batches = [lines[part] for part in blocks(len(lines), self._batch())]
-        counts = np.concatenate(
-            thread_map(lambda batch: count_words(alphabets, batch), batches, self.n_threads)
-        )
+        alphabets = Alphabets.learn(members, lines, rng, self.n_threads)
+        counts = count_words(alphabets, lines, self.n_threads)
         kept = choose_words(counts, y[sample], max(1, 2 * chosen.max_feature_count // len(members)))
         return Vocabulary(scaling, alphabets, kept, dict(zip(rows[sample], counts, strict=True)))
 
     def features(self, vocabulary: Vocabulary, X: np.ndarray) -> Features:
-        scaling, alphabets, kept, counted = vocabulary
+        (scaling, alphabets, kept, _), counted = vocabulary, vocabulary.counted or {}
 
         def read(rows: np.ndarray) -> np.ndarray:
             new = [row for row in rows if row not in counted]
@@ -109,19 +105,14 @@ class Weasel2(RidgeAlgorithm[np.ndarray, Vocabulary]):
                 table[i] = (counted[row] if row in counted else next(fresh)).take(kept)
             return table
 
-        return Features(read, len(kept), self._batch())
+        return Features(read, len(kept), min(max(BATCH_VALUES // self.n_timepoints, 1), 16))
 
     def scale(self, vocabulary: Vocabulary, table: np.ndarray) -> ColumnScaling:
         return ColumnScaling.centred(table)
 
     def fit(self, X: np.ndarray, rows: np.ndarray, y: np.ndarray, clock: Clock) -> list[RidgeModel]:
         fitted = super().fit(X, rows, y, clock)
-        for model in fitted:
-            model.transform.counted.clear()
-        return fitted
-
-    def _batch(self) -> int:
-        return min(max(BATCH_VALUES // self.n_timepoints, 1), 16)
+        return [each._replace(transform=each.transform._replace(counted=None)) for each in fitted]
 
 
 class WEASEL_V2(RidgeEstimator):

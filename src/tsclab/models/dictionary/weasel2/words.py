@@ -11,7 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numba import uint64
 
-from tsclab.models.kernels import inlined
+from tsclab.models.kernels import inlined, thread_map
+from tsclab.models.ridge.features import blocks
 from tsclab.models.simd import (
     LANES,
     Vector,
@@ -54,26 +55,38 @@ class Alphabets(NamedTuple):
     breakpoints: np.ndarray  # (member, letter)
 
     @classmethod
-    def learn(cls, members: list[Member], lines: np.ndarray, rng: np.random.Generator) -> Self:
-        """Give each member the Fourier values that vary most between disjoint training windows."""
+    def learn(
+        cls, members: list[Member], lines: np.ndarray, rng: np.random.Generator, n_threads: int = 1
+    ) -> Self:
+        """From the lines of some training series."""
         which, windows, dilations, _ = np.array(members, np.intp).T.copy()
         filters = np.zeros((len(members), windows.max(), N_LETTERS), np.float32)
         breakpoints = np.full((len(members), N_LETTERS), -np.inf, np.float32)
-        for i, member in enumerate(members):
-            basis, sample = _fourier_basis(member.window), _disjoint_windows(member, lines, rng)
-            first = sample[0].copy()
-            sample -= first
-            variances = np.square(sample).mean(axis=0) - np.square(sample.mean(axis=0))
-            sample[0] = first
-            values = basis @ sample / np.sqrt(np.where(variances > FLAT_VARIANCE, variances, 1))
-            n_letters = min(N_LETTERS, (member.window - 1) // 2 * 2)
-            chosen = np.sort(np.argsort(-values.var(axis=1), kind="stable")[:n_letters])
-            values = np.sort(values[chosen]).round(2)
-            middle = values[:, 0] / 2 + values[:, -1] / 2
-            points = values[:, values.shape[1] // 2] if member.by_median else middle
-            filters[i, : member.window, :n_letters] = basis[chosen].T
-            breakpoints[i, :n_letters] = points + TIE
+        streams = rng.spawn(len(members))
+
+        def fill(i: int) -> None:
+            sample = _disjoint_windows(members[i], lines, streams[i])
+            chosen, points = _choose_letters(sample, members[i].by_median)
+            filters[i, : windows[i], : len(points)] = chosen.T
+            breakpoints[i, : len(points)] = points + TIE
+
+        thread_map(fill, range(len(members)), n_threads)
         return cls(which, windows, dilations, filters, breakpoints)
+
+
+def _choose_letters(sample: np.ndarray, by_median: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The filters whose values vary most between (point, window), and their breakpoints."""
+    window, n = sample.shape
+    basis, changes = _fourier_basis(window), sample[1:]
+    changes -= sample[0]
+    variances = np.einsum("ij,ij->j", changes, changes) / window
+    variances -= np.square(changes.sum(axis=0) / window)
+    values = basis @ sample
+    values *= 1 / np.sqrt(np.where(variances > FLAT_VARIANCE, variances, 1))
+    n_letters = min(N_LETTERS, (window - 1) // 2 * 2)
+    chosen = np.sort(np.argsort(-values.var(axis=1), kind="stable")[:n_letters])
+    low, median, high = np.sort(values[chosen])[:, [0, n // 2, -1]].round(2).T
+    return basis[chosen], median if by_median else low / 2 + high / 2
 
 
 def as_lines(X: np.ndarray) -> np.ndarray:
@@ -108,13 +121,17 @@ def _disjoint_windows(member: Member, lines: np.ndarray, rng: np.random.Generato
     return lines.take(times.take(slots, axis=1) + (cases * n_lines + member.line) * n_points)
 
 
-def count_words(alphabets: Alphabets, lines: np.ndarray) -> np.ndarray:
+def count_words(alphabets: Alphabets, lines: np.ndarray, n_threads: int = 1) -> np.ndarray:
     """How often each word occurs, as (case, member and word)."""
     n_cases, _, n_points = lines.shape
     dtype = np.uint16 if n_points < 2**16 else np.uint32
     counts = np.zeros((n_cases, len(alphabets.lines), N_WORDS), dtype)
-    dilated, words = aligned_zeros(2, n_points + LANES)
-    _count(alphabets, lines, dilated, words, counts)
+
+    def fill(part: slice) -> None:
+        dilated, words = aligned_zeros(2, n_points + LANES)
+        _count(alphabets, lines[part], dilated, words, counts[part])
+
+    thread_map(fill, blocks(n_cases, n_cases // n_threads + 1), n_threads)
     return counts.reshape(n_cases, counts.shape[1] * N_WORDS)
 
 

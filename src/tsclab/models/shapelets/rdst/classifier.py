@@ -50,7 +50,7 @@ class RDST(RidgeAlgorithm[np.ndarray, Transform]):
             return transform(learnt.shapelets, learnt.scaling(X[rows]))
 
         return Features(
-            read, learnt.shapelets.n_features, np.clip(BATCH_VALUES // X[0].size, 1, 16)
+            read, learnt.shapelets.n_features, min(max(BATCH_VALUES // X[0].size, 1), 16)
         )
 
 
