@@ -74,7 +74,7 @@ def own_split(name: str) -> Fold:
 
 def ours(model: str, random_state: int = SEED, **parameters: Any) -> Any:
     kind = getattr(tsclab.models, BUILT_IN[model].class_name)
-    if model == "cnn":
+    if model in ("cnn", "weasel"):
         parameters["rescale"] = False  # as in aeon
     return kind(random_state=random_state, **parameters)
 
