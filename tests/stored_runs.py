@@ -64,8 +64,8 @@ def stored_run(
     ``imbalance`` (the first class against each other) and ``group_size`` (cases that share a
     group, and their fate). `failed` holds (position of the recipe, model) pairs. Each model takes
     twice as long to fit as the one after it, and its first setting is the selected one. One fold is
-    a given split, with as many training cases as test cases. With `stray`, the first case is
-    of a class of its own.
+    a given split, which trains on ``train`` cases or as many as it tests. With `stray`, the first
+    case is of a class of its own.
     """
     recipes = grid(classes=[2, 4], noise=[5, 20, 50]) if recipes is None else recipes
     models = models or {"strong": fading(40), "weak": fading(12), "naive": None}
@@ -75,6 +75,7 @@ def stored_run(
     for (position, recipe), replicate in itertools.product(enumerate(recipes), range(replicates)):
         name, k = f"d{position}-r{replicate}", recipe.get("classes", 2)
         truth, groups = _cases(recipe, cases)
+        n_train = recipe.get("train", len(truth)) if folds == 1 else 0
         if stray:
             truth[0] = k
         datasets.append(
@@ -85,7 +86,7 @@ def stored_run(
                 "n_channels": 1,
                 "n_classes": k + stray,
             }
-            | {"n_cases": len(truth) * (2 if folds == 1 else 1), "n_tested": len(truth)}
+            | {"n_cases": len(truth) + n_train, "n_tested": len(truth)}
             | {"n_timepoints": 100, "n_folds": folds, "shared_noise": shared_noise}
             | {"chance": np.bincount(truth).max() / len(truth), "selection_metric": "accuracy"}
         )

@@ -118,6 +118,28 @@ def test_any_design_gets_the_exhibits_that_apply(options, present, absent):
     assert all(len(made) if isinstance(made, pd.DataFrame) else made.axes for _, made in exhibits)
 
 
+def test_every_plotted_stress_is_in_its_table():
+    recipes = [{}, *grid(added_noise=[1, 2]), *grid(added_noise=[0.5], noise_on=["test"])]
+    analysis = Analysis(stored_run([*recipes, {"outliers": 0.1}], {"m": 0.9}, generated=False))
+    plotted = [
+        tuple(xy) for a in figures(analysis)["stress"].axes for xy in a.lines[0].get_xydata()
+    ]
+    assert len(plotted) == 7
+    assert plotted == list(tables(analysis)["stress"][["level", "value"]].itertuples(False, None))
+
+
+@pytest.mark.parametrize("names", [("x", "low"), ("panel", "rank"), ("condition", "error")])
+def test_a_factor_may_be_named_like_a_column_of_the_analysis(names):
+    plain, odd = (
+        tables(Analysis(stored_run(grid(**dict.fromkeys(pair, (1, 2))), generated=False)))
+        for pair in (("a", "b"), names)
+    )
+    for name, own in [("winners", "winners"), ("curves_a", f"curves_{names[0]}")]:
+        assert plain[name].select_dtypes("number").to_numpy() == pytest.approx(
+            odd[own].select_dtypes("number").to_numpy(), nan_ok=True
+        )
+
+
 def test_the_heatmap_leaves_out_models_that_guess():
     run = stored_run(models={"perfect": 1.0, "naive": None})
     assert (figures(Analysis(run))["heatmap"].axes[0].collections[0].get_array() == 1).all()

@@ -131,14 +131,9 @@ class Analysis:
         return self.results.join(points, on="dataset", how="inner")
 
     def at(self, points: pd.DataFrame, jointly: bool = False) -> pd.DataFrame:
-        """Each model's `estimates` at each point, given the point of each dataset to use.
-
-        A model that lacks one of a point's conditions has no row there.
-        """
-        by, rows = list(points.columns), self.located(points)
-        needed = rows.groupby(by, observed=True)["condition"].nunique().rename("needed")
-        table = estimates(rows, by, METRICS[self.metric], "condition", jointly).join(needed, on=by)
-        return table[table["conditions"] == table["needed"]].drop(columns="needed")
+        """Each model's `estimates` at each point, given the point of each dataset to use."""
+        metric = METRICS[self.metric]
+        return estimates(self.located(points), list(points), metric, "condition", jointly)
 
     def leads(self, points: pd.DataFrame, models: list[str], within: list[str]) -> pd.DataFrame:
         """At each point, the `differences` between each ``model`` and each ``other``."""

@@ -65,12 +65,14 @@ class Backlog:
 
     def measurements(self, run: Run) -> list[MeasureMemory]:
         """A measurement of memory for each model that has results and lacks one."""
+        if not self._evaluation.measure_memory:
+            return []
         datasets = {dataset.name: dataset for dataset in self._plan.datasets}
         models = {model.name: model for model in self._plan.models}
         done = {*run.memory["model"], *run.failures.loc[run.failures["fold"].isna(), "model"]}
         tasks = []
         for target in memory_targets(run.scores, run.datasets).itertuples():
-            if self._evaluation.measure_memory and target.model not in done:
+            if target.model not in done:
                 model = models[target.model]
                 setting = tuple(s for s in model.settings if s.label == target.setting)[:1]
                 tasks.append(

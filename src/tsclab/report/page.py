@@ -38,7 +38,8 @@ def render(
     images: dict[str, bytes],
 ) -> str:
     """The page, given each table and the PNG of each chart by name."""
-    run, surfaces = analysis.run, _surfaces(analysis)
+    run = analysis.run
+    surfaces = _surfaces(analysis) if any(name.startswith("surfaces") for name in images) else {}
     return _TEMPLATES.get_template("report.html").render(
         name=run.study["name"],
         scope=f"{counted(len(run.datasets), 'dataset')}, {counted(len(run.models), 'model')}, "

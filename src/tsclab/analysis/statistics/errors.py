@@ -204,7 +204,8 @@ def _by_jackknife(
 
     pooled = metric(truth, prediction)
     shifts = np.nan_to_num(pooled - np.array([without(left_out) for left_out in range(n)]))
-    deviations = (shifts - shifts.mean()) * np.sqrt(1 - 1 / n)
+    few_groups = 1 + 1 / cases.df  # Wilson's interval shrinks where cases are worth few
+    deviations = (shifts - shifts.mean()) * np.sqrt((1 - 1 / n) * few_groups)
     variance = max(deviations @ deviations, cases.one_more_case / 2)
     # On folds with a few cases of a class, a metric of labels is biased; pooled, far less.
     centre = pooled if metric.needs == "labels" else value

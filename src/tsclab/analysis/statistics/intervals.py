@@ -23,14 +23,18 @@ def estimates(
     """Each model's mean ``value`` for each `by`, with ``se``, ``low`` and ``high``.
 
     `results` is laid out as `Analysis.results`, and each value of its column `per` gets the same
-    weight. A model is ``above_chance`` if its whole interval is. So that luck passes for skill in
-    only 5% of studies, that end of the intervals allows for the number of models at each `by`, or
-    with `jointly` at all of them.
+    weight. A model that lacks one of them has no row.
+
+    A model is ``above_chance`` if its whole interval is. So that luck passes for skill in only 5%
+    of studies, that end of the intervals allows for the number of models at each `by`, or with
+    `jointly` at all of them.
     """
+    place = _families(results, by)
+    own, _ = _codes(place, pd.factorize(results["model"])[0])
+    results = results[_n_distinct(own, results[per]) == _n_distinct(place, results[per])]
     errors = results["error"].to_list()
     means = _Means(results, [*by, "model"], per, [error.variance for error in errors])
     table = means.table.assign(chance=means.of("chance"), ceiling=means.of("ceiling"))
-    table["conditions"] = np.bincount(means.point[_codes(means.point, results["condition"])[1]])
     value, sign = table["value"].to_numpy(), 1 if metric.higher_is_better else -1
     lowest, span = metric.bounds[0], np.ptp(metric.bounds)
     point, strata = means.strata(errors)
@@ -192,3 +196,8 @@ def _codes(outer: np.ndarray, inner: np.ndarray | pd.Series) -> tuple[np.ndarray
     pairs = outer * (inner.max(initial=0) + 1) + inner
     _, first, codes = np.unique(pairs, return_index=True, return_inverse=True)
     return codes, first
+
+
+def _n_distinct(outer: np.ndarray, inner: pd.Series) -> np.ndarray:
+    """For each row, how many `inner` codes go with its `outer` one."""
+    return np.bincount(outer[_codes(outer, inner)[1]])[outer]

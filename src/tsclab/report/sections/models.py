@@ -52,7 +52,7 @@ def leaders(analysis: Analysis) -> Iterator[Exhibit]:
         )
         caption = f"Differences in {metric}, model minus against, dataset by dataset."
         yield Table("pairs", "Every pair of models", caption, comparison.pairs, folded=True)
-    else:
+    elif len(comparison.models) > 1:
         yield Chart(
             "ranking",
             f"{capital(metric)} of each model",
