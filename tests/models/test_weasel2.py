@@ -5,7 +5,7 @@ from numpy.testing import assert_array_equal
 from sklearn.feature_selection import chi2
 
 from tsclab.models import WEASEL_V2
-from tsclab.models.dictionary.weasel2.classifier import choose_words, draw_members
+from tsclab.models.dictionary.weasel2.algorithm import choose_words, draw_members
 from tsclab.models.dictionary.weasel2.words import Alphabets, Member, as_lines, count_words
 
 
@@ -56,7 +56,7 @@ def test_channels_take_equal_turns_and_windows_fit_the_series():
 
 
 def test_a_large_training_set_is_counted_beyond_the_sample_that_chose_the_words(monkeypatch):
-    monkeypatch.setattr("tsclab.models.dictionary.weasel2.classifier.SAMPLE_CASES", 10)
+    monkeypatch.setattr("tsclab.models.dictionary.weasel2.algorithm.SAMPLE_CASES", 10)
     X, y = np.random.default_rng(0).normal(size=(40, 1, 30)), np.arange(40) % 2
     X[y == 1] = X[y == 1].cumsum(axis=2)
     assert WEASEL_V2(random_state=0).fit(X, y).score(X, y) == 1

@@ -5,53 +5,15 @@ shapelets", International Conference on Pattern Recognition and Artificial Intel
 """
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from tsclab.models.base import Cost, require_count, require_flag, require_share
-from tsclab.models.clock import Clock
 from tsclab.models.ridge.classifier import ridge_cost
-from tsclab.models.ridge.features import Features
-from tsclab.models.ridge.model import RidgeAlgorithm, RidgeEstimator
-from tsclab.models.scaling import Scaling
-from tsclab.models.shapelets.rdst.sampling import Origins, draw_shapelets, shapelet_length
-from tsclab.models.shapelets.rdst.transform import Shapelets, transform
-
-BATCH_VALUES = 2**14
-
-
-class Transform(NamedTuple):
-    """What a fold learns before its ridge."""
-
-    scaling: Scaling
-    shapelets: Shapelets
-    origins: Origins
-
-
-class RDST(RidgeAlgorithm[np.ndarray, Transform]):
-    """Folds share nothing: shapelets come from the training cases and their labels."""
-
-    penalties = np.logspace(-4, 4, 20)
-
-    def prepare(self, X: np.ndarray, clock: Clock) -> np.ndarray:
-        return X
-
-    def learn(self, setting: int, X: np.ndarray, rows: np.ndarray, y: np.ndarray) -> Transform:
-        chosen, X = self.settings[setting], X[rows]
-        scaling = Scaling.learn(X) if chosen.rescale else Scaling.none()
-        n, share = chosen.max_shapelets, chosen.proba_normalization
-        return Transform(
-            scaling, *draw_shapelets(scaling(X), y, n, share, self.seed, self.n_threads)
-        )
-
-    def features(self, learnt: Transform, X: np.ndarray) -> Features:
-        def read(rows: np.ndarray) -> np.ndarray:
-            return transform(learnt.shapelets, learnt.scaling(X[rows]))
-
-        return Features(
-            read, learnt.shapelets.n_features, min(max(BATCH_VALUES // X[0].size, 1), 16)
-        )
+from tsclab.models.ridge.model import RidgeEstimator
+from tsclab.models.shapelets.rdst.algorithm import RDST
+from tsclab.models.shapelets.rdst.sampling import shapelet_length
 
 
 class RDSTClassifier(RidgeEstimator):
