@@ -3,6 +3,7 @@
 Even and odd kernels take turns to be padded, so they are kept apart, as two halves of 42.
 """
 
+from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple, Self
 
@@ -11,7 +12,6 @@ import numpy as np
 from tsclab.models.convolution.dilated import (
     N_TAPS,
     N_WEIGHTS,
-    REACH,
     Lanes,
     mix_channels,
     output,
@@ -59,8 +59,9 @@ class FixedKernels(NamedTuple):
         levels_at = np.split(levels, N_KERNELS * first_bias[1:-1])
 
         def biases_at(j: int) -> np.ndarray:
-            outputs = _example_outputs(X, cases[j, ORDER], channels[j], dilations[j])
-            return _quantiles(outputs, levels_at[j].reshape(N_KERNELS, -1)[ORDER]).T
+            halves = _example_outputs(X, cases[j, ORDER], channels[j], dilations[j])
+            own = levels_at[j].reshape(N_KERNELS, -1)[ORDER].reshape(2, HALF, -1)
+            return np.vstack(list(map(_quantiles, halves, own))).T
 
         biases = np.vstack(thread_map(biases_at, range(len(dilations)), n_threads))
         return cls(dilations, channels, first_bias, biases.astype(np.float32, order="C"))
@@ -94,22 +95,24 @@ def _draw_channels(n_dilations: int, n_channels: int, rng: np.random.Generator) 
 
 def _example_outputs(
     X: np.ndarray, cases: np.ndarray, channels: np.ndarray, dilation: int
-) -> np.ndarray:
-    """The (kernel, time) outputs of each kernel on its own case.
+) -> Iterator[np.ndarray]:
+    """For each half in turn, the (kernel, time) outputs of each kernel on its own case.
 
     Those cases' channels pose as one case, so the outputs are rounded as the transform's will be.
     """
-    n_timepoints = X.shape[2]
-    kernel, channel = np.nonzero(channels.T)
-    own = (kernel[:, None] == np.arange(N_KERNELS)).astype(np.float32)
-    outputs = allocate_outputs(n_timepoints)
-    lanes = Lanes.allocate(n_timepoints, dilation)
-    convolve(X[cases[kernel], channel], own, dilation, (0, 0), lanes, outputs)
-    by_kernel = np.empty((2, HALF, n_timepoints), np.float32)
-    for v in range(N_VECTORS):
-        first = first_kernel.py_func(v)
-        by_kernel[:, first : first + LANES] = outputs[:, v].transpose(0, 2, 1)
-    return by_kernel.reshape(N_KERNELS, n_timepoints)
+    _, n_channels, n_timepoints = X.shape
+    channel, kernel = np.nonzero(channels)
+    used, place = np.unique(cases[kernel] * n_channels + channel, return_inverse=True)
+    series = X.reshape(-1, n_timepoints)[used]
+    own = np.zeros((len(used), N_KERNELS), np.float32)
+    own[place, kernel] = 1
+    lanes, outputs = Lanes.allocate(n_timepoints, dilation), allocate_outputs(n_timepoints)
+    by_kernel = np.empty((HALF, n_timepoints), np.float32)
+    for half in range(2):
+        convolve(series, own, dilation, half, 0, lanes, outputs)
+        for v, filled in enumerate(outputs):
+            by_kernel[first_kernel.py_func(v) :][:LANES] = filled.T
+        yield by_kernel
 
 
 def _quantiles(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
@@ -122,8 +125,8 @@ def _quantiles(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
 
 
 def allocate_outputs(n_timepoints: int) -> np.ndarray:
-    """Room for the outputs at one dilation, as (half, vector, time, lane)."""
-    return aligned_zeros(2, N_VECTORS, n_timepoints, LANES)
+    """Room for the outputs of a half, as (vector, time, lane)."""
+    return aligned_zeros(N_VECTORS, n_timepoints, LANES)
 
 
 @inlined
@@ -137,24 +140,17 @@ def convolve(
     case: np.ndarray,
     channels: np.ndarray,
     dilation: int,
-    trimmed: tuple[int, int],
+    half: int,
+    trimmed: int,
     lanes: Lanes,
     outputs: np.ndarray,
 ) -> None:
-    """Fill `outputs`, but for `trimmed[half]` at each end of each half."""
-    for half in range(2):
-        for v in range(N_VECTORS):
-            first = half * HALF + first_kernel(v)
-            if len(case) > 1 or first == 0:
-                mix_channels(case, channels, first, lanes)
-                take_steps(dilation, lanes)
-            taps, filled = load_rows(TAPS, (0, first), N_TAPS), outputs[half, v]
-            for t in range(trimmed[half], case.shape[1] - trimmed[half]):
-                store(filled, (t, 0), output(lanes, taps, dilation, t, broadcast(0.0)))
-
-
-@inlined
-def trimmed_ends(j: int, dilation: int, n_timepoints: int) -> tuple[int, int]:
-    """How many outputs each half leaves out at each end: those that would need padding."""
-    overhang = REACH * dilation if n_timepoints > N_TAPS * dilation else 0
-    return (0, overhang) if j % 2 == 0 else (overhang, 0)
+    """Fill `outputs`, but for `trimmed` at each end. Half 1 must follow half 0 in the `lanes`."""
+    for v in range(N_VECTORS):
+        first = half * HALF + first_kernel(v)
+        if len(case) > 1 or first == 0:
+            mix_channels(case, channels, first, lanes)
+            take_steps(dilation, lanes)
+        taps, filled = load_rows(TAPS, (0, first), N_TAPS), outputs[v]
+        for t in range(trimmed, case.shape[1] - trimmed):
+            store(filled, (t, 0), output(lanes, taps, dilation, t, broadcast(0.0)))

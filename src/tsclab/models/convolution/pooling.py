@@ -6,16 +6,14 @@ together, so that none waits for its own last step.
 
 import numpy as np
 
-from tsclab.models.convolution.dilated import Lanes
+from tsclab.models.convolution.dilated import REACH, Lanes
 from tsclab.models.convolution.fixed_kernels import (
     HALF,
-    N_KERNELS,
     N_VECTORS,
     FixedKernels,
     allocate_outputs,
     convolve,
     first_kernel,
-    trimmed_ends,
 )
 from tsclab.models.kernels import inlined
 from tsclab.models.simd import (
@@ -39,23 +37,26 @@ def pool(kernels: FixedKernels, n_poolings: int, X: np.ndarray, features: np.nda
     """Fill each row of `features`, as (pooling, bias, kernel), with the first or all poolings."""
     lanes = Lanes.allocate(X.shape[2], kernels.dilations[-1])
     outputs = allocate_outputs(X.shape[2])
+    shape = kernels.biases.shape if n_poolings == 1 else (n_poolings, *kernels.biases.shape)
     for case, row in zip(X, features, strict=True):
-        _pool_case(kernels, case, lanes, outputs, row.reshape(n_poolings, -1, N_KERNELS))
+        _pool_case(kernels, case, lanes, outputs, row.reshape(shape))
 
 
 @vector_kernel
 def _pool_case(
     kernels: FixedKernels, case: np.ndarray, lanes: Lanes, outputs: np.ndarray, pooled: np.ndarray
 ) -> None:
-    for j, dilation in enumerate(kernels.dilations):
-        trimmed = trimmed_ends(j, dilation, case.shape[1])
-        convolve(case, kernels.channels[j], dilation, trimmed, lanes, outputs)
-        rows = kernels.first_bias[j], kernels.first_bias[j + 1]
+    """The halves take turns to trim the outputs that need padding, unless all of them do."""
+    for j in range(len(kernels.dilations)):
+        dilation, rows = kernels.dilations[j], (kernels.first_bias[j], kernels.first_bias[j + 1])
+        overhang = REACH * dilation if case.shape[1] > 2 * REACH * dilation else 0
         for half in range(2):
-            if len(pooled) == 1:
-                _pool_shares(outputs[half], trimmed[half], kernels.biases, rows, half, pooled)
+            trimmed = overhang * ((j + half) % 2)
+            convolve(case, kernels.channels[j], dilation, half, trimmed, lanes, outputs)
+            if pooled.ndim == 2:  # known when compiling, so only one branch is compiled
+                _pool_shares(outputs, trimmed, kernels.biases, rows, half, pooled)
             else:
-                _pool_all(outputs[half], trimmed[half], kernels.biases, rows, half, pooled)
+                _pool_all(outputs, trimmed, kernels.biases, rows, half, pooled)
 
 
 @inlined
@@ -73,9 +74,9 @@ def _pool_shares(
     biases: np.ndarray,
     rows: tuple[int, int],
     half: int,
-    pooled: np.ndarray,
+    shares: np.ndarray,
 ) -> None:
-    n_outputs, shares = outputs.shape[1] - 2 * trimmed, pooled[0]
+    n_outputs = outputs.shape[1] - 2 * trimmed
     for number in range(0, N_VECTORS * (rows[1] - rows[0]), 3):
         (u, at_a), (v, at_b) = _task(number, rows, half), _task(number + 1, rows, half)
         w, at_c = _task(number + 2, rows, half)
