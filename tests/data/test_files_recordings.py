@@ -85,6 +85,16 @@ def test_no_window_spans_a_pause_and_a_lost_reading_is_a_gap():
     assert_array_equal(load(paused.drop(index=7), window=40).X, expected)
 
 
+def test_no_window_spans_two_subjects_though_they_are_not_grouped_by():
+    data = load(log(label=np.repeat(["walk", "run"], [400, 200])), window=150, group="none")
+    assert_array_equal(data.X, cut(150, 150, [(0, 200)])[0])
+    assert data.groups is None
+
+
+def test_days_of_a_spreadsheet_are_not_taken_for_seconds():
+    assert load(log(time=45_000 + np.arange(600) / 1440), window=40).rate is None
+
+
 def test_rows_without_a_label_are_left_out_of_the_windows():
     frame = log()
     frame.loc[frame.index % 200 < 10, "label"] = None

@@ -254,6 +254,11 @@ def test_a_stacking_column_of_an_unusual_name_gets_a_question(read):
     assert_array_equal(read(table, **asked.value.choices[0].options).X, X)
 
 
+def test_a_channel_in_two_spellings_is_refused(read):
+    with pytest.raises(InputError, match="differ only in spelling"):
+        read(stacked().to_csv(index=False).replace(",x,", ",X,", 1))
+
+
 def test_the_number_that_is_called_time_is_time_though_there_are_more_channels(read):
     values = np.random.default_rng(0).normal(size=(12, 12, 8))
     names = [f"ch{channel}_t{time}" for channel in range(12) for time in range(8)]

@@ -10,10 +10,13 @@ from tsclab.data.files.limits import check_values
 from tsclab.data.files.schema import Schema, rate_text
 from tsclab.data.files.tables.cells import counted
 from tsclab.data.files.tables.table import FILE
+from tsclab.data.files.tables.times import Times
 
 FEWEST_STEPS = 20
 """A shorter stretch cannot show its own rate."""
-UNITS = (1.0, 1e-3, 1e-6, 1e-9)
+UNITS = (1.0, 1e-3, 1e-6, 1e-9, 86400.0)
+SPREADSHEET_DAYS = (30_000, 60_000)
+"""A spreadsheet writes the years from 1982 to 2064 as these numbers of days."""
 
 
 @dataclass
@@ -40,7 +43,7 @@ def pace(stretches: Stretches, schema: Schema) -> Paced:
     if times.are_dates:
         schema = replace(schema, time_unit=1.0)
     if schema.window or schema.rate or schema.interval or FILE in schema.id:
-        return _on_one_clock(stretches, times.elapsed, schema)
+        return _on_one_clock(stretches, times, schema)
     position, interval, notes = clock.positions(bounds, times.elapsed)
     ends = np.cumsum(position[bounds[1:] - 1] + 1)
     if ends[-1] > len(position):
@@ -48,13 +51,13 @@ def pace(stretches: Stretches, schema: Schema) -> Paced:
         placed = np.full((len(values), ends[-1]), np.nan)
         placed[:, np.repeat(np.r_[0, ends[:-1]], np.diff(bounds)) + position] = values
         values = placed
-    if interval and (unit := schema.time_unit or _unit_of([interval], None)):
+    if interval and (unit := schema.time_unit or _unit_of([interval], None, times.origin)):
         schema = replace(schema, rate=clock.round_rate(1 / (interval * unit)), time_unit=unit)
     return Paced(np.split(values, ends[:-1], axis=1), whole, schema, notes)
 
 
-def _on_one_clock(stretches: Stretches, elapsed: np.ndarray, schema: Schema) -> Paced:
-    bounds = stretches.bounds
+def _on_one_clock(stretches: Stretches, stamps: Times, schema: Schema) -> Paced:
+    bounds, elapsed = stretches.bounds, stamps.elapsed
     cuts = _pauses(elapsed, bounds) if schema.window else bounds[:0]
     edges = np.union1d(bounds, cuts)
     stretch = np.searchsorted(bounds, edges[:-1], side="right") - 1
@@ -70,7 +73,7 @@ def _on_one_clock(stretches: Stretches, elapsed: np.ndarray, schema: Schema) -> 
     is_telling = (sizes > min(FEWEST_STEPS, sizes[spans > 0].max() - 1)) & (spans > 0)
     steps = np.full(len(times), np.nan)
     steps[is_telling] = [clock.usual_step(np.diff(times[i])) for i in np.flatnonzero(is_telling)]
-    schema, step, notes = _settle_rate(schema, steps[is_telling], spans[is_telling])
+    schema, step, notes = _settle_rate(schema, steps[is_telling], spans[is_telling], stamps.origin)
     for i in np.flatnonzero(~is_telling):
         steps[i] = np.median(np.diff(times[i])) if sizes[i] > 3 and spans[i] else step
         steps[i] = step if abs(steps[i] / step - 1) < clock.JITTER or not steps[i] else steps[i]
@@ -108,12 +111,16 @@ def _pauses(elapsed: np.ndarray, bounds: np.ndarray) -> np.ndarray:
 
 
 def _settle_rate(
-    schema: Schema, steps: np.ndarray, spans: np.ndarray
+    schema: Schema, steps: np.ndarray, spans: np.ndarray, origin: float
 ) -> tuple[Schema, float, list[str]]:
     """The schema with its rate, and the step of that rate in the time column's unit."""
     usual = clock.common_step(steps, spans)
     unit, notes = schema.time_unit, []
-    if unit is None and (unit := _unit_of(steps.tolist(), schema.rate)) == 1 and not schema.rate:
+    if (
+        unit is None
+        and (unit := _unit_of(steps.tolist(), schema.rate, origin)) == 1
+        and not schema.rate
+    ):
         notes.append("The times are taken to be seconds. If they are not, give the rate.")
     if unit is None and schema.rate:
         unit = 1 / (schema.rate * usual)
@@ -125,11 +132,13 @@ def _settle_rate(
     return replace(schema, rate=rate, time_unit=unit, interval=None), 1 / (rate * unit), notes
 
 
-def _unit_of(steps: list[float], rate: float | None) -> float | None:
+def _unit_of(steps: list[float], rate: float | None, origin: float) -> float | None:
     """The unit of a column that names none: one that fits the rate, or seconds for fractions."""
     is_fraction = max(steps) < 0.75
     if rate is None:
-        return 1.0 if is_fraction else None
+        return (
+            1.0 if is_fraction and not SPREADSHEET_DAYS[0] < origin < SPREADSHEET_DAYS[1] else None
+        )
     misses = np.abs(np.log(np.outer(UNITS, steps) * rate)).min(axis=1)
     fits = misses.min() < (np.log(20) if is_fraction else 0.05)
     return UNITS[misses.argmin()] if fits else None

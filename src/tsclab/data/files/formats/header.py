@@ -1,5 +1,6 @@
 """Which of the first rows of a text file or sheet names the columns."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -92,9 +93,13 @@ def _is_title(row: Row, width: int) -> bool:
 
 
 def _is_units(row: Row, following: Row) -> bool:
-    """Whether a row has words in most places where the next has numbers, and no number."""
-    units = [cell for cell, below in zip(row, following, strict=False) if is_number(below)]
-    return not any(map(is_number, row)) and 2 * sum(not is_value(u) for u in units) > len(units) > 1
+    """Whether a row has no number, but words above the next one's, and no label of its own."""
+    pairs = list(zip(row, following, strict=False))
+    units = [cell for cell, below in pairs if is_number(below) and cell.strip()]
+    names = [cell for cell, below in pairs if not is_value(below)]
+    if not units or any(map(is_number, row)) or any(map(is_value, units)):
+        return False
+    return not names or not all(re.fullmatch(r"\w[\w .-]*", name) for name in names)
 
 
 def _is_data(row: Row, numeric: list[int], below: list[Row]) -> bool:

@@ -39,7 +39,7 @@ Block = tuple[pa.ListArray, np.ndarray]
 
 def read_text(file: IO[bytes], options: ReadOptions) -> Table:
     """The table in a text file."""
-    blocks = _whole_lines(io.TextIOWrapper(file, encoding="utf-8-sig"))
+    blocks = _whole_lines(file)
     first = [next(blocks, "")]
     while sum(block.count("\n") + 1 for block in first) < 4 and (more := next(blocks, None)):
         first.append(more)
@@ -56,7 +56,7 @@ def read_text(file: IO[bytes], options: ReadOptions) -> Table:
 
 def text_lines(file: IO[bytes]) -> Iterator[tuple[int, str]]:
     """The lines that are not empty, with their numbers."""
-    blocks = _whole_lines(io.TextIOWrapper(file, encoding="utf-8-sig"))
+    blocks = _whole_lines(file)
     lines = (line.strip() for block in blocks for line in block.split("\n"))
     return ((number, line) for number, line in enumerate(lines, start=1) if line)
 
@@ -125,15 +125,16 @@ def _refuse_remarks(cells: pa.Array, lines: np.ndarray, unit: str) -> None:
             )
 
 
-def _whole_lines(text: IO[str]) -> Iterator[str]:
+def _whole_lines(file: IO[bytes]) -> Iterator[str]:
     """The text in blocks of whole lines, without the last line break of each."""
     size = 0
-    while block := text.read(BLOCK_CHARS):
-        block += (rest := text.readline(LONGEST_LINE))
-        if len(rest) == LONGEST_LINE:
-            raise InputError(f"A line is longer than {len(rest):,} characters, which is the limit.")
-        check_bytes(size := size + len(block), "or more, unpacked")
-        yield block.removesuffix("\n")
+    with io.TextIOWrapper(file, encoding="utf-8-sig") as text:
+        while block := text.read(BLOCK_CHARS):
+            block += (rest := text.readline(LONGEST_LINE))
+            if len(rest) == LONGEST_LINE:
+                raise InputError(f"A line is longer than the limit of {len(rest):,} characters.")
+            check_bytes(size := size + len(block), "or more, unpacked")
+            yield block.removesuffix("\n")
 
 
 def _separator(lines: list[str]) -> str:

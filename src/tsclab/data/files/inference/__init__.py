@@ -37,7 +37,9 @@ def infer(table: Table, options: ReadOptions, needs_labels: bool) -> tuple[Schem
     used = {column for columns in channels.values() for column in columns}
     spare = [column for column in roles.rest if column not in used]
     group = find_subject(table, roles, spare, rows, options, notes)
-    if left_out := [column for column in spare if column != group and column in table.columns]:
+    if left_out := [
+        column for column in spare if column not in (group, *roles.ids) and column in table.columns
+    ]:
         notes.append(f"Columns that are not part of the series: {listing(left_out)}.")
     if options.step and not options.window:
         raise not_applicable("step", "there is no window")

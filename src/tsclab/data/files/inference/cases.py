@@ -35,10 +35,11 @@ def identify_points(table: Table, roles: Roles, options: ReadOptions, notes: lis
             notes.append("Empty lines separate the cases.")
     elif roles.ids == [BLOCK] or (options.window and len(table.files) > 1 and not roles.stacked):
         roles.ids = list(dict.fromkeys([FILE, *roles.ids]))
-    if has_own_ids and not options.window:
+    if options.window:
+        _add_owners(table, roles)
+    elif has_own_ids:
         _add_subject(table, roles)
-    subject = [roles.group] if options.window and roles.group else []
-    cases = RowSets.by(table, [*roles.ids, *subject])
+    cases = RowSets.by(table, roles.ids)
     if roles.stacked is None and options.stacked is None:
         roles.take("stacked", _stacking_column(table, roles, cases, options))
     runs = stretch_rows(table, roles) if options.window else cases
@@ -120,6 +121,15 @@ def _add_subject(table: Table, roles: Roles) -> None:
         changes = RowSets.by(table, roles.ids).changes(table.coded(subject)[0])
         if 4 * len(changes) >= len(table):  # a few changes are slips, to be refused
             roles.ids = [subject, *roles.ids]
+
+
+def _add_owners(table: Table, roles: Roles) -> None:
+    """Each subject, device or session has recordings of its own, whether or not it is the group."""
+    named = [name for name in roles.rest[:200] if has_usual_name(name, "group")]
+    for name in [*named, *filter(None, [roles.group])]:
+        is_name = name not in roles.signal and evidence.is_whole(table, name)
+        if is_name and not evidence.is_constant(table, name, RowSets.by(table, roles.ids)):
+            roles.ids.insert(FILE in roles.ids, name)
 
 
 def _few_valued(table: Table, roles: Roles) -> list[str]:
@@ -212,11 +222,11 @@ def _ask_for_time(roles: Roles) -> Question:
 def _refuse_logs(table: Table, roles: Roles, cases: RowSets, options: ReadOptions) -> None:
     """Ask for a window where labels change within the cases, or a class has few long ones."""
     label = str(roles.label)
-    if n_changes := len(cases.changes(table.coded(label)[0])):
+    if n_changes := len(cases.changes(codes := table.coded(label)[0])):
         has_runs = len(table) / len(stretch_rows(table, roles)) >= SHORTEST_RUN
         if has_runs and 20 * n_changes > len(table):  # a few changes are slips, to be refused
             raise ask_for_window(table, roles, options)
-    elif options.id is None and options.test is None and roles.split is None:
+    elif codes.min() >= 0 and not (options.id or roles.split) and options.test is None:
         per_class, length = len(cases) / evidence.n_distinct(table, label), len(table) / len(cases)
         if per_class == 1 and length >= 50:
             raise ask_for_window(table, roles, options)

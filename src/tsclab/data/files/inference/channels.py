@@ -1,6 +1,8 @@
 """Which columns are signal."""
 
+import re
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 
@@ -68,6 +70,9 @@ def series_channels(table: Table, roles: Roles, options: ReadOptions) -> Channel
 def choose_channels(table: Table, schema: Schema, wanted: tuple[str, ...] | None) -> Schema:
     """The schema with the kinds of a stacked table, and with only the channels that are wanted."""
     kinds = table.coded(schema.stacked)[1].astype(str).tolist() if schema.stacked else []
+    spellings = {re.sub(r"[\s._]", "", normalize("NFKC", kind).casefold()) for kind in kinds}
+    if len(spellings) < len(kinds):
+        raise InputError(f"Some of the channels {listing(kinds)} differ only in spelling.")
     schema = replace(schema, kinds=sorted(kinds, key=natural))
     if wanted is None:
         return schema

@@ -45,7 +45,7 @@ def _channel_columns(
         )
     first = next(iter(found.values()))
     is_nested = table.holds_series(first[0] or "")
-    if lacking or is_nested != (schema.row == "series" and len(first) == 1):
+    if lacking or is_nested != (schema.row == "series" and len(first) == 1 and "" not in found):
         return None
     if not table.has_header and schema.row == "series" and (is_nested or options.label):
         return None  # numbers say nothing of which columns there are
@@ -72,7 +72,7 @@ def _with_roles(table: Table, schema: Schema, options: ReadOptions, needs_labels
         time=options.time or _kept(table, schema.time) or (None if schema.time else NONE),
     )
     roles = find_roles(table, pinned)
-    if schema.row == "point" and len(table.files) > 1 and not schema.stacked:
+    if schema.row == "point" and len(table.files) > 1 and not schema.stacked and not options.id:
         roles.ids = list(dict.fromkeys([FILE, *roles.ids]))
     if schema.time and not roles.time and options.time is None:
         table.notes.append("It has no times, so its rows are taken in order, at the schema's rate.")
@@ -94,8 +94,9 @@ def _find(table: Table, name: str) -> str | None:
 
 
 def _kept(table: Table, columns: list[str]) -> str | None:
-    """An option that names the columns again, if the table has them all."""
-    return ",".join(columns) if columns and all(_find(table, name) for name in columns) else None
+    """An option that names again those of some columns that the table has."""
+    kept = [name for name in columns if _find(table, name)]
+    return ",".join(kept) if kept and (kept != [FILE] or columns == [FILE]) else None
 
 
 def _name_like(table: Table, schema: Schema, options: ReadOptions) -> None:
