@@ -140,7 +140,7 @@ def content_key(data: Dataset) -> str:
     columns = [data.y, data.groups, data.is_test, data.lengths]
     columns += vars(data.places).values() if data.places is not None else []
     texts = [None if column is None else list(map(str, column)) for column in columns]
-    return digest(_checksum(data), texts)
+    return digest(_checksum(data), texts, data.channels, data.rate)
 
 
 def _checksum(data: Dataset) -> str:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from tsclab.data.dataset import Dataset
 from tsclab.data.files.assembly.stretches import Stretches, assemble
@@ -27,6 +26,7 @@ from tsclab.data.files.sources.finding import (
 )
 from tsclab.data.files.sources.gathering import Source, gather
 from tsclab.data.files.sources.paths import is_pattern, twin_for_test
+from tsclab.data.files.tables.columns import release_memory
 from tsclab.errors import InputError, unknown
 
 
@@ -142,7 +142,7 @@ def _read_one(source: Source, options: ReadOptions, needs_labels: bool) -> Readi
             context.enter_context(blamed_on(source))
             name = source_name(source)
         stretches, schema, notes = _stretches(source, options, saved, needs_labels)
-        pa.default_memory_pool().release_unused()  # the table's cells, before windows are built
+        release_memory()  # the table's cells, before windows are built
         reading = make_cases(stretches, schema, name)
         reading.notes[:0] = notes
         reading.check()

@@ -12,6 +12,7 @@ from tsclab.data.files.limits import check_values
 from tsclab.data.files.reading import About
 from tsclab.data.files.schema import Schema
 from tsclab.data.files.tables.cells import key, listing, not_a_number, parse_numbers
+from tsclab.data.files.tables.columns import release_memory
 from tsclab.data.files.tables.names import find_name
 from tsclab.data.files.tables.rows import RowSets, run_starts, running_count
 from tsclab.data.files.tables.table import FILE, LINE, Table
@@ -58,6 +59,7 @@ def _from_points(table: Table, schema: Schema) -> Stretches:
     ids = _recording_ids(table, schema) if schema.window else schema.id
     owners = RowSets.by(table, ids)
     times = read_times(table, schema.time) if schema.time else None
+    release_memory()
     values = table.numbers([columns[0] for columns in schema.channels.values()], schema.na)
     rows: np.ndarray | slice
     if schema.stacked:
@@ -107,10 +109,10 @@ def _in_order(owners: RowSets, times: Times | None, is_log: bool) -> np.ndarray 
     if times is None:
         return rows
     part, elapsed = owners.of_row[rows], times.elapsed[rows]
+    if not ((elapsed[1:] < elapsed[:-1]) & (part[1:] == part[:-1])).any():
+        return rows
     steps = np.diff(elapsed)
     steps[np.diff(part) > 0] = 0
-    if not (steps < 0).any():
-        return rows
     if is_log and 4 * (steps < 0).sum() < (steps != 0).sum():
         part = part + np.r_[0, np.cumsum(steps < -longest_step(steps))]
     order = np.lexsort((elapsed, part))
@@ -123,7 +125,7 @@ def _unstack(
     """One point from the rows that share a case and a time, and a row for each such point."""
     kind = _kind_of_row(table, schema)
     n_kinds = len(schema.kinds)
-    clock = times.elapsed if times else running_count(owners.of_row * (n_kinds + 1) + kind)
+    clock = times.elapsed if times else running_count(kind + (n_kinds + 1) * owners.of_row.astype(int))
     rows = np.flatnonzero(kind >= 0)
     rows = rows[np.lexsort((kind[rows], clock[rows], owners.of_row[rows]))]
     points = RowSets.runs(len(rows), owners.of_row[rows], clock[rows])

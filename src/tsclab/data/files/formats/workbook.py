@@ -50,7 +50,7 @@ def read_workbook(file: IO[bytes], options: ReadOptions) -> Table:
     tables = {name: _table(filled[name], options) for name in chosen}
     table = stack(tables, [fields[name] for name in chosen])
     if len(chosen) > 1 and not options.sheet and (label := _label(table.names, options)):
-        pairs = table.file_of_row * len(table) + table.coded(label)[0]
+        pairs = table.file_of_row.astype(int) * len(table) + table.coded(label)[0]
         if len(np.unique(pairs)) > len(chosen):  # the sheets are not cases or classes
             raise _which_sheet(chosen)
     if len(chosen) < len(filled):

@@ -109,3 +109,13 @@ def chunks_of(cells: Cells) -> list[pa.Array]:
 def whole(cells: Cells) -> pa.Array:
     """A column as one array."""
     return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def narrowed(codes: np.ndarray) -> np.ndarray:
+    """Codes in two bytes each if they fit: a log has tens of millions of rows."""
+    return codes.astype(np.int16 if codes.max() < 2**14 else np.int32)
+
+
+def release_memory() -> None:
+    """Arrow keeps the memory that it has freed, which NumPy then cannot use."""
+    pa.default_memory_pool().release_unused()

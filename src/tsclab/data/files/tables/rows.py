@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tsclab.data.files.tables.cells import natural
+from tsclab.data.files.tables.columns import narrowed
 from tsclab.data.files.tables.table import Table
 
 
@@ -30,7 +31,7 @@ class RowSets:
             ranks = _ranks(table.coded(column)[1])
             sets = pd.factorize(sets * len(ranks) + ranks[codes[starts]], sort=True)[0]
         first = starts[np.unique(sets, return_index=True)[1]]
-        return cls(np.repeat(sets.astype(np.int32), np.diff(starts, append=len(table))), first)
+        return cls(np.repeat(narrowed(sets), np.diff(starts, append=len(table))), first)
 
     @classmethod
     def singly(cls, n_rows: int) -> "RowSets":
@@ -41,7 +42,7 @@ class RowSets:
     def runs(cls, n_rows: int, *codes: np.ndarray) -> "RowSets":
         """Neighbouring rows that agree in some codes."""
         first = run_starts(n_rows, *codes)
-        sets = np.arange(len(first), dtype=np.int32)
+        sets = narrowed(np.arange(len(first)))
         return cls(np.repeat(sets, np.diff(first, append=n_rows)), first)
 
     @property

@@ -17,7 +17,7 @@ from tsclab.data.files.tables.cells import (
     not_a_number,
     parse_numbers,
 )
-from tsclab.data.files.tables.columns import Cells, Columns, whole
+from tsclab.data.files.tables.columns import Cells, Columns, narrowed, release_memory, whole
 from tsclab.data.files.tables.names import find_name
 from tsclab.errors import InputError
 
@@ -99,7 +99,7 @@ class Table:
     def file_of_row(self) -> np.ndarray:
         """The position in `files` of each row's file."""
         sizes = np.diff(self.starts, append=len(self))
-        return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        return np.repeat(narrowed(np.arange(len(sizes))), sizes)
 
     def find(self, name: str) -> str | None:
         """The column that the user means by a name or, without a header, by a number."""
@@ -145,7 +145,8 @@ class Table:
         if column not in self._coded:
             slots, distinct = self._distinct(column)
             codes, names = as_names(distinct)
-            self._coded[column] = np.append(codes, -1).astype(np.int32)[slots], names
+            self._coded[column] = narrowed(np.append(codes, -1))[slots], names
+            release_memory()
         return self._coded[column]
 
     def codes(self, column: str) -> np.ndarray:
