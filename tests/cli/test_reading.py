@@ -50,7 +50,8 @@ def test_the_command_in_a_message_reads_the_file(call):
     assert status == 0
     assert "30 cases, 3 channels, length 20 at 20 Hz" in text
     assert "3 groups of 10 cases" in text
-    assert call("tsclab inspect 'my log.csv' --schema schema.json")[1].split("\n\nNotes")[0] in text
+    again = call("tsclab inspect 'my log.csv' --schema schema.json")[1]
+    assert again.split("\n\n")[:2] == text.split("\n\n")[:2]
 
 
 def test_advice_replaces_the_option_that_was_wrong(call):

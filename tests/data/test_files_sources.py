@@ -209,6 +209,15 @@ def test_an_array_with_its_channels_last_gets_a_question(tmp_path):
         assert make(time_axis=2).shape == (12, 20, 2)
 
 
+@pytest.mark.parametrize("repeats", [1, 20])
+def test_the_rows_of_a_matrix_per_file_may_be_channels(tmp_path, repeats):
+    for i in range(12):
+        np.save(tmp_path / f"{Y[i]}_{i}.npy", np.tile(X[i], repeats))
+    with pytest.raises(Question, match="what a row is") as asked:
+        load(tmp_path)
+    assert_array_equal(load(tmp_path, **asked.value.choices[-1].options).X, np.tile(X, repeats))
+
+
 def test_a_matlab_file_per_class_has_a_variable_per_sensor(tmp_path):
     for number, name in ((118, "run"), (105, "walk")):
         signal = np.hstack(X[name == Y])

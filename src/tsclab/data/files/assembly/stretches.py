@@ -125,7 +125,9 @@ def _unstack(
     """One point from the rows that share a case and a time, and a row for each such point."""
     kind = _kind_of_row(table, schema)
     n_kinds = len(schema.kinds)
-    clock = times.elapsed if times else running_count(kind + (n_kinds + 1) * owners.of_row.astype(int))
+    clock = (
+        times.elapsed if times else running_count(kind + (n_kinds + 1) * owners.of_row.astype(int))
+    )
     rows = np.flatnonzero(kind >= 0)
     rows = rows[np.lexsort((kind[rows], clock[rows], owners.of_row[rows]))]
     points = RowSets.runs(len(rows), owners.of_row[rows], clock[rows])

@@ -32,7 +32,12 @@ def label_of_format(table: Table, roles: Roles, notes: list[str]) -> str | None:
     if len(in_paths) != 1 or _in_columns(table, roles) or set(table.fields) & set(roles.rest):
         return None
     names = table.coded(in_paths[0])[1]
-    if any("/" in name if in_paths == [FOLDER] else re.search(r"[\W_]", name) for name in names):
+    if in_paths == [FOLDER]:  # walk_1, walk_2 and run_1 may be two classes or three
+        n_words = len({name.rstrip("0123456789") for name in names})
+        is_plain = n_words in (1, len(names)) and not any("/" in name for name in names)
+    else:
+        is_plain = not any(re.search(r"[\W_]", name) for name in names)
+    if not is_plain:
         return None
     notes.append(
         f"The labels are the names of the {'folders' if in_paths == [FOLDER] else 'files'}."

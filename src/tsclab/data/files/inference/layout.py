@@ -17,6 +17,9 @@ from tsclab.data.files.tables.table import FILE, LINE, Table
 
 MANY_COLUMNS = 64
 WHOLE_CASES = Choice("If a row is a whole case", {"id": "none"})
+CHANNELS_OF_A_FILE = Choice(
+    "If a file is a case, and a row a channel", {"id": FILE, "stacked": LINE}
+)
 
 
 class Layout:
@@ -27,8 +30,9 @@ class Layout:
         self.ids_repeat = bool(roles.ids) and len(RowSets.by(table, roles.ids)) < len(table)
         self.has_own_ids = any(name in table.columns for name in roles.ids)
         self.is_bare = not table.has_header and PLAIN in roles.grid
-        # A log may have the temperatures T1, T2, T3.
-        self.names_time = names_time(roles.grid) and not (roles.time and ("T", "") in roles.grid)
+        # T3 and T4 may be temperatures beside a time, or electrodes beside F3 and F4.
+        are_sensors = ("T", "") in roles.grid and (roles.time or len(roles.grid) > 1)
+        self.names_time = names_time(roles.grid) and not are_sensors
         others = (name for name in roles.rest[:100] if not is_bookkeeping(name))
         self.numeric = list(filter(table.is_numeric, roles.signal[:100] or others))
 
@@ -46,7 +50,11 @@ class Layout:
 
     def _by_options(self) -> bool | None:
         roles, options = self.roles, self.options
-        if any(map(self.table.holds_series, roles.signal or self.table.notable)):
+        if nested := list(filter(self.table.holds_series, roles.signal or self.table.notable)):
+            is_matrix = nested == ["1"] and 1 < len(self.table.files) < len(self.table)
+            is_labelled_by_path = roles.label and roles.label not in self.table.columns
+            if is_matrix and is_labelled_by_path and not (options.id or roles.stacked):
+                raise Question("It is not clear what a row is.", WHOLE_CASES, CHANNELS_OF_A_FILE)
             return False
         if options.time is not None and not options.rules_out("id"):
             if self.ids_repeat and (roles.time or options.id is not None):
@@ -104,7 +112,7 @@ class Layout:
             f"It is not clear what a row is. The files have {len(table.own_columns):,} columns.",
             WHOLE_CASES,
             Choice("If a file is a case, and a row is a time point", {"id": FILE}),
-            Choice("If a file is a case, and a row is a channel", {"id": FILE, "stacked": LINE}),
+            CHANNELS_OF_A_FILE,
         )
 
     def _by_values(self) -> bool:
