@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -225,4 +226,4 @@ class Table:
         if column == BLOCK:  # rows between empty lines, counted in each file
             reached = np.cumsum(np.diff(self.lines, prepend=0) > 1)
             numbers = reached - reached[self.starts][self.file_of_row] + 1
-        return numbers, np.arange(numbers.max() + 1)
+        return pd.factorize(numbers)
