@@ -7,7 +7,6 @@ import pytest
 from studies import command, fits_left
 
 import tsclab
-from tsclab import cli
 from tsclab.evaluation.metrics import METRICS
 
 STUDY = """
@@ -26,21 +25,6 @@ measure_memory = false
 "[b]old" = { estimator = "centroid" }
 broken = { estimator = "sklearn.naive_bayes:MultinomialNB" }
 """
-
-
-@pytest.fixture
-def here(tmp_path, monkeypatch, capsys):
-    """Runs the command in this process, and gives its status and output."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
-
-    def call(line):
-        monkeypatch.setattr(sys, "argv", ["tsclab", *line.split()])
-        with pytest.raises(SystemExit) as end:
-            cli.main()
-        return end.value.code, "".join(capsys.readouterr())
-
-    return call
 
 
 def test_help_imports_no_heavy_library():

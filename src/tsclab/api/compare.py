@@ -7,16 +7,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import tomli_w
 
+from tsclab.api.inputs import as_dataset
 from tsclab.api.results import SAVED_STUDY, Results
 from tsclab.api.run import run_study
 from tsclab.data.corruptions import CORRUPTIONS
-from tsclab.data.dataset import Dataset
-from tsclab.data.files import from_arrays, load
 from tsclab.data.files.options import ReadOptions
-from tsclab.errors import InputError
 from tsclab.results.outputs import STUDY, listed, replace_files, unchanged
 from tsclab.study.files import content_key
 from tsclab.study.spec import Study
@@ -69,7 +66,7 @@ def compare(
         See `Results.answer` and `Results.best_model`.
     """
     reading = {key: value for key, value in reading.items() if value is not None}
-    data = _read(X, y, groups, reading)
+    data = as_dataset(X, y, groups, reading)
     large = len(data.y) >= LARGE
     blocks = [{}, *(_stress_test(large) if stress else [])]
     protocol = "holdout" if large and data.is_test is None else "auto"
@@ -93,22 +90,6 @@ def _stress_test(large: bool) -> Iterator[dict[str, Any]]:
             yield {name: list(levels)}
         if kind.test_stress_levels and not large:
             yield {name: list(kind.test_stress_levels), "noise_on": "test"}
-
-
-def _read(X: Any, y: Any, groups: Any, reading: dict[str, Any]) -> Dataset:
-    if y is not None:
-        if unused := [option for option in reading if option != "time_axis"]:
-            raise InputError(f"{', '.join(unused)}: not used when y is given.")
-        return from_arrays(X, y, groups, **reading)
-    if groups is not None:
-        raise InputError("groups goes with y. For a file or a table, name its column with group.")
-    if isinstance(X, Dataset):
-        if reading:
-            raise InputError(f"{', '.join(reading)}: a dataset has been read already.")
-        return X
-    if not isinstance(X, str | Path | pd.DataFrame):
-        raise InputError("Series need their labels: compare(X, y).")
-    return load(X, **reading)
 
 
 def _save(study: Study, blocks: list[dict[str, Any]], folder: Path) -> None:

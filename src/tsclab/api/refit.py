@@ -1,32 +1,29 @@
 """Fit one of a study's settings on all of its data, for use."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
 
-from tsclab.data.conform import LengthPolicy, conform, fill_gaps
-from tsclab.data.dataset import Dataset, Series
+from tsclab.data.dataset import Dataset
 from tsclab.data.descriptors import describe
-from tsclab.data.files import as_series
 from tsclab.engine.plan import planned
-from tsclab.errors import InputError
-from tsclab.evaluation.decision import BalancedClassifier
+from tsclab.errors import InputError, unknown
 from tsclab.evaluation.metrics import METRICS
-from tsclab.models.adapter import lay_out, seeded_clone
-from tsclab.models.base import StagedClassifier
+from tsclab.machine import usable_cpus
 from tsclab.results.run import Run
+from tsclab.shipping.model import FittedModel
+from tsclab.shipping.training import train
 from tsclab.study.dataset_spec import DatasetSpec
 from tsclab.study.spec import Study
 
 
-def refit(run: Run, study: Study, model_name: str) -> Pipeline:
-    """A pipeline that brings series to the training shape, and then classifies them with the
-    setting that was most often selected on the clean data."""
+def refit(run: Run, study: Study, model_name: str) -> FittedModel:
+    """The model, in the setting that was most often selected on the clean data."""
     clean = run.datasets[run.datasets["clean"]]
     scores = run.scores[run.scores["dataset"].isin(clean["dataset"]) & run.scores["selected"]]
+    if model_name not in set(scores["model"]):
+        raise unknown("model", model_name, scores["model"].unique())
     label = scores.loc[scores["model"] == model_name, "setting"].value_counts(sort=False).idxmax()
     scored = run.models.set_index("model").at[model_name, "implementation"].split()[-1]
     with planned(study) as plan:
@@ -44,20 +41,15 @@ def refit(run: Run, study: Study, model_name: str) -> Pipeline:
                 "were made with. Pass that study, or compare again."
             )
         model, setting = matches[0]
-        layout = {
-            "shape": data.shape[1:],
-            "policy": run.study["evaluation"]["unequal_lengths"],
-            "flatten": model.flatten,
-            "estimator": setting.estimator,
-        }
-        estimator = seeded_clone(setting.estimator, run.study["seed"])
-        if model.built_in and METRICS[run.study["evaluation"]["metric"]].balanced:
-            estimator = BalancedClassifier(estimator)
-        steps = [
-            ("shape", FunctionTransformer(_shape_series, kw_args=layout)),
-            ("model", estimator),
-        ]
-        return Pipeline(steps).fit(data.X, data.y)
+        evaluation = run.study["evaluation"]
+        return train(
+            replace(model, settings=(setting,)),
+            data,
+            METRICS[evaluation["metric"]].balanced,
+            run.study["seed"],
+            evaluation["unequal_lengths"],
+            usable_cpus(),
+        )
 
 
 def _was_scored(run: Run, row: pd.Series, dataset: DatasetSpec, data: Dataset) -> bool:
@@ -66,14 +58,3 @@ def _was_scored(run: Run, row: pd.Series, dataset: DatasetSpec, data: Dataset) -
         return key == dataset.source.key
     facts = describe(data) | {"n_cases": len(data.y)}
     return np.allclose(row.reindex(list(facts)).astype(float), list(facts.values()), equal_nan=True)
-
-
-def _shape_series(
-    X: Any, shape: tuple[int, int], policy: LengthPolicy, flatten: bool, estimator: Any
-) -> Series:
-    series = as_series(X)
-    if len(series[0]) != shape[0]:
-        raise InputError(f"The model takes {shape[0]} channels, and X has {len(series[0])}.")
-    if isinstance(estimator, StagedClassifier) and estimator.algorithm.takes_unequal_lengths:
-        return fill_gaps(series)
-    return lay_out(conform(series, shape[1], policy), estimator, flatten)

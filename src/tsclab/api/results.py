@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -20,6 +20,8 @@ from tsclab.study.spec import Study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from tsclab.shipping.model import FittedModel
 
 SAVED_STUDY = "study.toml"
 
@@ -87,7 +89,9 @@ class Results:
 
         return figures(self._analysis(metric))
 
-    def best_model(self, study: str | Path | Study | None = None) -> Any:
+    def best_model(
+        self, study: str | Path | Study | None = None, name: str | None = None
+    ) -> "FittedModel":
         """The recommended model, fitted on all the data in the setting most often selected on it.
 
         Parameters
@@ -95,10 +99,12 @@ class Results:
         study : path or Study, optional
             Where the data and the model are found. By default, the study that just ran, or the
             one that `compare` saved in the folder.
+        name : str, optional
+            Fit this model of the study instead.
 
         Returns
         -------
-        sklearn.pipeline.Pipeline
+        FittedModel
             It takes series as `compare` does, gaps and unequal lengths included.
 
         Raises
@@ -109,14 +115,14 @@ class Results:
         from tsclab.api.refit import refit
 
         verdict = self.answer()
-        if verdict is None or verdict.recommended is None:
+        if verdict is None or (name := name or verdict.recommended) is None:
             raise InputError("These results recommend no model. That takes a study of one file.")
         saved = next(iter(listed(self.folder / STUDY)), SAVED_STUDY)
         study = study or self._study or self.folder / saved
         if isinstance(study, Path) and not study.exists():
             raise InputError(f"There is no {study}. Pass the study that made these results.")
         study = study if isinstance(study, Study) else Study.load(study)
-        return refit(self._run, study, verdict.recommended)
+        return refit(self._run, study, name)
 
     def write_scores(self) -> None:
         """Write ``scores.csv`` and ``summary.csv``."""

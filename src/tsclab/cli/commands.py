@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 import tsclab
-from tsclab.cli.reading import with_reading_options
+from tsclab.cli.reading import fit_command, with_reading_options
 from tsclab.errors import InputError
 
 app = typer.Typer(
@@ -92,7 +93,48 @@ def compare(
             scheduler=scheduler,
             **reading,
         )
-        conclude(results)
+        conclude(results, partial(fit_command, source, reading))
+
+
+@app.command()
+@with_reading_options
+def fit(
+    source: Source,
+    out: Annotated[Path, Option(metavar="MODEL", help="The model file to write.")],
+    model: Annotated[str | None, Option(metavar="NAME", help="Default: auto.")] = None,
+    metric: Annotated[
+        str, Option(metavar="NAME", help="accuracy or balanced_accuracy. Default: as in compare.")
+    ] = "auto",
+    use_test: Annotated[bool, Option("--use-test", help="Train on given test cases too.")] = False,
+    seed: Annotated[int, Option(metavar="N")] = 123,
+    jobs: Annotated[int | None, Option(metavar="N", help="Threads. Default: all cores.")] = None,
+    **reading: Any,
+) -> None:
+    """Fit a built-in model on your data, and save it for predict."""
+    from tsclab.cli.fitting import fit_and_save
+
+    options = {"metric": metric, "use_test": use_test, "seed": seed, "jobs": jobs}
+    fit_and_save(source, reading, model, options, out)
+
+
+@app.command()
+@with_reading_options
+def predict(
+    model: Annotated[Path, Argument(help="A model file that fit wrote.")],
+    source: Source,
+    out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
+    min_confidence: Annotated[
+        float, Option(metavar="P", min=0, max=1, help="Give no class below this probability.")
+    ] = 0.0,
+    mark_unusual: Annotated[
+        bool, Option("--mark-unusual", help="Add a column that says how a case is unlike training.")
+    ] = False,
+    **reading: Any,
+) -> None:
+    """Classify new cases, which are read as the training data was."""
+    from tsclab.cli.predicting import predict_to_file
+
+    predict_to_file(model, source, reading, out, min_confidence, mark_unusual)
 
 
 @app.command()

@@ -1,15 +1,18 @@
 """How a finished run ends in the terminal."""
 
+from collections.abc import Callable
+
 import typer
 
 from tsclab.api.display import terminal
 from tsclab.api.results import Results
+from tsclab.models.catalog import BUILT_IN
 from tsclab.results.run import Status
 
 _MOST_LINES = 10
 
 
-def conclude(results: Results) -> None:
+def conclude(results: Results, fit_command: Callable[[str], str] | None = None) -> None:
     """Print the ranking and the findings, and exit with status 1 if any fit failed."""
     console = terminal()
     answer = results.answer()
@@ -32,4 +35,10 @@ def conclude(results: Results) -> None:
     console.print(f"Report: {results.folder / 'report.html'}")
     if len(causes):
         console.print("The same command retries what failed.")
+    if fit_command and answer and (name := answer.recommended):
+        way = f"in Python:\n  tsclab.Results({str(results.folder)!r}).best_model()"
+        if name.lower() in BUILT_IN:
+            way = f"and save it:\n  {fit_command(name.lower())}"
+        console.print(f"To fit {name} {way}")
+    if len(causes):
         raise typer.Exit(1)

@@ -1,9 +1,11 @@
 """The reading options as flags, and a reader's advice as a command."""
 
 import inspect
+import os
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import fields
+from itertools import count
 from typing import Annotated, Any
 
 from typer import Option
@@ -48,6 +50,14 @@ def command_with(arguments: Sequence[str], options: dict[str, Any]) -> str:
             kept.append(argument)
     added = [word for flag, value in flags.items() if value is not None for word in (flag, value)]
     return shlex.join(["tsclab", *kept, *map(str, added)])
+
+
+def fit_command(source: str, reading: dict[str, Any], model: str) -> str:
+    """The command that fits a model on a source, and saves it under a name that is free."""
+    names = (f"{model}{f'-{number}' if number > 1 else ''}.tsclab" for number in count(1))
+    out = next(name for name in names if not os.path.lexists(name))
+    source = f"./{source}" if source.startswith("-") else source
+    return command_with(["fit", source], reading | {"model": model, "out": out})
 
 
 def _flag(name: str) -> str:

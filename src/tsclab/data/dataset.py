@@ -1,7 +1,7 @@
 """A labelled collection of series."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -61,6 +61,8 @@ class Dataset:
     links : Places or None
         Set by a study that finds cases which overlap or copy each other: where each lies in the
         numbered recordings that they piece together.
+    schema : dict or None
+        How the source was read, by which a fitted model reads new ones.
     """
 
     X: Series
@@ -74,6 +76,7 @@ class Dataset:
     ids: np.ndarray | None = None
     places: Places | None = None
     links: Places | None = None
+    schema: dict[str, Any] | None = None
 
     @property
     def lengths(self) -> np.ndarray:

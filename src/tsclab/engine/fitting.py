@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tsclab.data.conform import conform, fill_gaps
 from tsclab.data.dataset import Series
 from tsclab.engine.training_set import Fold, TrainingSet, take
 from tsclab.errors import InputError
@@ -67,9 +66,7 @@ class Trainer:
         self._algorithm.draw(self._drawing)
 
     def prepare(self, X: Series, rows: np.ndarray) -> Prepared:
-        series: Any = take(X, rows)
-        as_they_are, clock = self._algorithm.takes_unequal_lengths, self._clock()
-        series = fill_gaps(series) if as_they_are else conform(series, self._length, self._policy)
+        series, clock = self._algorithm.conform(take(X, rows), self._policy), self._clock()
         return Prepared(rows, self._length, self._algorithm.prepare(series, clock), clock.seconds)
 
     def join(self, parts: Sequence[Prepared]) -> Prepared:

@@ -1,9 +1,11 @@
-"""The decision rule for a balanced metric."""
+"""When a metric is balanced, and the decision rule for one that is."""
 
-from typing import Any, Self
+from collections.abc import Iterable
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+
+_UNBALANCED = 1.25
+"""From this ratio of class sizes, accuracy favours the larger classes enough to mislead."""
 
 
 def balanced_labels(probabilities: np.ndarray, class_counts: np.ndarray) -> np.ndarray:
@@ -16,19 +18,9 @@ def balanced_labels(probabilities: np.ndarray, class_counts: np.ndarray) -> np.n
     return (probabilities / sizes).argmax(axis=1)
 
 
-class BalancedClassifier(ClassifierMixin, BaseEstimator):
-    """Predicts by `balanced_labels`, and leaves the estimator's probabilities as they are."""
-
-    def __init__(self, estimator: Any) -> None:
-        self.estimator = estimator
-
-    def fit(self, X: Any, y: Any) -> Self:
-        self.estimator_ = clone(self.estimator).fit(X, y)
-        self.classes_, self.class_counts_ = np.unique(y, return_counts=True)
-        return self
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self.estimator_.predict_proba(X)
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self.classes_[balanced_labels(self.predict_proba(X), self.class_counts_)]
+def resolve_metric(metric: str, class_counts: Iterable[int]) -> str:
+    """Replace "auto" by accuracy or, for unbalanced classes, balanced accuracy."""
+    if metric != "auto":
+        return metric
+    counts = [count for count in class_counts if count > 1] or [1]  # no stray label
+    return "balanced_accuracy" if max(counts) >= _UNBALANCED * min(counts) else "accuracy"

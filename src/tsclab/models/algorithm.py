@@ -6,6 +6,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
+from tsclab.data.conform import LengthPolicy, conform, fill_gaps
+from tsclab.data.dataset import Series
 from tsclab.models.clock import Clock
 from tsclab.models.prediction import Prediction
 
@@ -31,6 +33,8 @@ class Algorithm(ABC, Generic[Prepared, Fitted]):
 
     takes_unequal_lengths: ClassVar[bool] = False
     """Whether `prepare` takes series as long as they are: a list, if their lengths differ."""
+    is_calibrated: ClassVar[bool] = False
+    """Whether its probabilities are calibrated, as long as the training cases are independent."""
 
     def __init__(
         self, settings: Sequence[Any], shape: tuple[int, int], seed: int, n_threads: int = 1
@@ -42,6 +46,10 @@ class Algorithm(ABC, Generic[Prepared, Fitted]):
 
     def draw(self, clock: Clock) -> None:
         """Set up what depends on the settings, shape and seed alone, such as random kernels."""
+
+    def conform(self, X: Series, policy: LengthPolicy) -> Any:
+        """Series as `prepare` takes them."""
+        return fill_gaps(X) if self.takes_unequal_lengths else conform(X, self.n_timepoints, policy)
 
     @abstractmethod
     def prepare(self, X: np.ndarray, clock: Clock) -> Prepared:

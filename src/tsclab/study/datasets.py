@@ -13,14 +13,12 @@ from tsclab.data.files.options import READ_OPTIONS
 from tsclab.data.simulation import build_recipe
 from tsclab.data.source import Source
 from tsclab.errors import InputError, unknown
+from tsclab.evaluation.decision import resolve_metric
 from tsclab.hashing import digest
 from tsclab.study.dataset_spec import DatasetSpec, Folding
 from tsclab.study.files import READING_FACTORS, READING_KEYS, Files, with_lists_whole
 from tsclab.study.grid import combinations, label
 from tsclab.study.spec import Study
-
-_UNBALANCED = 1.25
-"""From this ratio of class sizes, accuracy favours the larger classes enough to mislead."""
 
 
 def replicates_of(block: dict[str, Any]) -> int:
@@ -108,10 +106,7 @@ class _Expansion:
         folding: Folding,
     ) -> DatasetSpec:
         seed = self._study.seed + replicate
-        counts = [count for count in source.class_counts if count > 1] or [1]  # no stray label
-        metric: str = self._study.evaluation.metric
-        if metric == "auto":
-            metric = "balanced_accuracy" if max(counts) >= _UNBALANCED * min(counts) else "accuracy"
+        metric = resolve_metric(self._study.evaluation.metric, source.class_counts)
         training_key = digest(
             [source.key, seed, metric, self._splitting],
             self._code_key(self._engine, *source.modules),

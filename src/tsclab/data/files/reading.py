@@ -95,6 +95,7 @@ class Reading:
             rate=self.schema.rate if self.schema else None,
             ids=ids,
             places=self.places,
+            schema=self.schema.to_dict() if self.schema else None,
         )
 
     def to_dataset(self) -> Dataset:

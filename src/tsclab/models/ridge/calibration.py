@@ -7,7 +7,6 @@ of classes, held to the order of the scores at the top.
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 LEAST_SLOPE = 0.01
@@ -33,10 +32,12 @@ class Calibration(NamedTuple):
         Each label is doubted by Laplace's rule of succession, so that n cases without an error
         give a confidence near (n + 1) / (n + 2), and not certainty.
         """
+        from scipy.optimize import minimize  # which a saved model need not wait for
+
         n, n_classes = scores.shape
         doubt = 1 / (n + 2)
         truth = np.where(y[:, None] == np.arange(n_classes), 1 - doubt, doubt / (n_classes - 1))
-        log_shares = np.log(np.bincount(y) / n)
+        log_shares = np.log(np.bincount(y, minlength=n_classes).clip(1) / n)
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
             slope, pull = weights

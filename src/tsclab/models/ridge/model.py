@@ -26,6 +26,7 @@ class RidgeModel(NamedTuple):
 class RidgeAlgorithm(Algorithm[Prepared, list[RidgeModel]], Generic[Prepared, Transform]):
     """Fits each setting by itself: it learns a transform, and a ridge on its features."""
 
+    is_calibrated = True
     penalties: ClassVar[np.ndarray] = PENALTIES
     dtype: ClassVar[type] = np.float32
 

@@ -1,0 +1,1 @@
+"""The model file: `codec` turns objects into JSON and arrays, and `container` zips those."""

@@ -1,0 +1,67 @@
+"""The classes that a model file may hold, by the names under which it holds them.
+
+These names and the classes' field names are the format, and stay for ever. A class may move, or
+gain a field with a default. Any other change needs a new format, and a migration of the old.
+"""
+
+_SHIPPING = {
+    "model": "model:FittedModel",
+    "inputs": "inputs:Inputs",
+    "ranges": "ranges:Ranges",
+    "summary": "ranges:Summary",
+    "recalibration": "calibration:Recalibration",
+}
+
+_MODELS = {
+    "scaling": "scaling:Scaling",
+    "calibration": "ridge.calibration:Calibration",
+    "ridge": "ridge.classifier:Ridge",
+    "ridge model": "ridge.model:RidgeModel",
+    "ridge scaling": "ridge.features:ColumnScaling",
+    "forest": "trees.forest:Forest",
+    "forest tier": "trees.tiers:Tier",
+    "naive": "baselines.naive:Guessing",
+    "centroid": "baselines.centroid:CentroidAlgorithm",
+    "centroid rule": "baselines.centroid:LinearRule",
+    "rocket": "convolution.rocket.classifier:Rocket",
+    "rocket kernels": "convolution.rocket.transform:Kernels",
+    "convolution": "convolution.classifiers:Convolutions",
+    "convolution transform": "convolution.transform:Transform",
+    "convolution fixed kernels": "convolution.fixed_kernels:FixedKernels",
+    "convolution competing kernels": "convolution.competing_kernels:CompetingKernels",
+    "weasel": "dictionary.weasel.grid:WeaselGrid",
+    "weasel model": "dictionary.weasel.grid:Model",
+    "weasel window": "dictionary.weasel.grid:Window",
+    "weasel speller": "dictionary.weasel.words:Speller",
+    "weasel vocabulary": "dictionary.weasel.bags:Vocabulary",
+    "weasel2": "dictionary.weasel2.algorithm:Weasel2",
+    "weasel2 vocabulary": "dictionary.weasel2.algorithm:Vocabulary",
+    "weasel2 alphabets": "dictionary.weasel2.words:Alphabets",
+    "catch22": "features.catch22:Catch22Forest",
+    "catch22 family": "features.catch22:Family",
+    "catch22 features": "features.catch22:FeatureSet",
+    "tsfresh": "features.tsfresh.classifier:TSFreshAlgorithm",
+    "tsfresh pipeline": "features.tsfresh.classifier:Pipeline",
+    "tsfresh imputer": "features.tsfresh.selection:Imputer",
+    "tsf": "intervals.tsf.algorithm:TimeSeriesForest",
+    "tsf spans": "intervals.tsf.algorithm:Spans",
+    "tsf batch": "intervals.tsf.algorithm:Batch",
+    "tsf trees": "intervals.tsf.algorithm:IntervalTrees",
+    "quant": "intervals.quant.algorithm:Quant",
+    "quant features": "intervals.quant.algorithm:FeatureSet",
+    "quant intervals": "intervals.quant.quantiles:Intervals",
+    "quant trees": "intervals.quant.algorithm:Trees",
+    "rdst": "shapelets.rdst.algorithm:RDST",
+    "rdst transform": "shapelets.rdst.algorithm:Transform",
+    "rdst shapelets": "shapelets.rdst.transform:Shapelets",
+    "rdst origins": "shapelets.rdst.sampling:Origins",
+    "dtw": "distances.dtw.algorithm:NearestNeighbour",
+    "dtw neighbours": "distances.dtw.algorithm:Neighbours",
+    "dtw series": "distances.dtw.search:Packed",
+    "cnn": "networks.cnn.classifier:CNN",
+    "cnn weights": "networks.cnn.classifier:Trained",
+}
+
+STORED = {name: f"shipping.{path}" for name, path in _SHIPPING.items()} | {
+    name: f"models.{path}" for name, path in _MODELS.items()
+}
