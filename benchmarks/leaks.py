@@ -1,6 +1,7 @@
 """Do folds leak, and what does the search for overlaps find and cost?
 
 python benchmarks/leaks.py noise [SEEDS]     compare on data that holds nothing to learn
+python benchmarks/leaks.py blocks [SEEDS]    how often intervals on blocks of time hold the truth
 python benchmarks/leaks.py wisdm FOLDER      WISDM's data_*_accel_watch.txt, cut without ids
 python benchmarks/leaks.py recall            the share of known overlaps that is found
 python benchmarks/leaks.py generators        joins among generated cases, which should be none
@@ -14,16 +15,18 @@ import time
 from collections.abc import Callable
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from common import show
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import stats
 from scipy.ndimage import gaussian_filter1d
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 import tsclab
+from tsclab.data.noise import correlate
 from tsclab.evaluation.overlaps import find_overlaps
 from tsclab.models import RocketClassifier
 
@@ -55,12 +58,20 @@ def n_joins(X: Any) -> int:
     return len(X) - len(set(find_overlaps(tsclab.Dataset(X, np.zeros(len(X)))).recording))
 
 
-def compared(X: np.ndarray, y: np.ndarray, model: Any, **options: Any) -> tuple[float, bool]:
-    """The model's accuracy in `compare`, and whether it is recommended."""
+class Outcome(NamedTuple):
+    accuracy: float
+    recommended: bool
+    low: float
+    high: float
+
+
+def compared(X: np.ndarray, y: np.ndarray, model: Any, **options: Any) -> Outcome:
+    """What `compare` says of one model."""
     with tempfile.TemporaryDirectory() as out:
         quick = {"stress": False, "report": False, "quiet": True, "jobs": 1}
         results = tsclab.compare(X, y, models=model, out=out, **quick, **options)
-        return results.summary["accuracy"].mean(), results.answer().recommended is not None
+        row, is_recommended = results.ranking().iloc[0], results.answer().recommended is not None
+        return Outcome(results.summary["accuracy"].mean(), is_recommended, row["low"], row["high"])
 
 
 def shuffled_accuracy(X: np.ndarray, y: np.ndarray, estimator: Any) -> float:
@@ -91,12 +102,41 @@ def noise(seeds: str = "100") -> None:
         for seed in range(int(seeds)):
             X, y = meaningless(kind, np.random.default_rng(seed))
             leaky = shuffled_accuracy(X, y, RocketClassifier(n_kernels=500, random_state=0))
-            runs.append((leaky, *compared(X, y, {"rocket": {"n_kernels": 500}})))
+            runs.append((leaky, *compared(X, y, {"rocket": {"n_kernels": 500}})[:2]))
         means = dict(
             zip(["shuffled folds", "compare", "recommended"], np.mean(runs, 0), strict=True)
         )
         rows.append({"data": kind, **means})
     show(f"ROCKET's accuracy on noise, and the share of {seeds} seeds that recommend it", rows)
+
+
+class AboveZero:
+    """A rule that learns nothing, so that its true accuracy has a closed form."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "AboveZero":
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return (X.mean(axis=(1, 2)) > 0).astype(int)
+
+
+def blocks(seeds: str = "100", each: int = 400, length: int = 20, step: int = 5) -> None:
+    """A recording of AR(1) noise per class, at levels that the rule tells apart 80% of the time."""
+    rows, y, truth = [], np.repeat([0, 1], each), 0.8
+    for memory in (0.5, 0.99):
+        lags = np.abs(np.subtract.outer(np.arange(length), np.arange(length)))
+        level = stats.norm.ppf(truth) * np.sqrt((memory**lags).mean())
+        runs = []
+        for seed in range(int(seeds)):
+            shocks = np.random.default_rng(seed).normal(size=(2, length + step * (each - 1)))
+            logs = correlate(shocks, memory) + np.array([[-level], [level]])
+            X = sliding_window_view(logs, length, axis=1)[:, ::step].reshape(-1, 1, length)
+            ours = compared(X, y, [AboveZero()])
+            plain = stats.binomtest(round(ours.accuracy * len(y)), len(y)).proportion_ci()
+            runs.append([plain.low <= truth <= plain.high, ours.low <= truth <= ours.high])
+        by_window, by_block = np.mean(runs, axis=0)
+        rows.append({"autocorrelation": memory, "by window": by_window, "compare": by_block})
+    show(f"The share of {seeds} seeds whose 95% interval holds the true accuracy", rows)
 
 
 def wisdm(folder: str, subjects: int = 10, points: int = 1600) -> None:
@@ -126,8 +166,8 @@ def wisdm(folder: str, subjects: int = 10, points: int = 1600) -> None:
                 "stretches": len(stretches),
                 "found": len(X) - n_joins(series),
                 "shuffled folds": shuffled_accuracy(series, y, tsclab.models.Catch22Classifier()),
-                "no ids": compared(series, y, ["catch22"])[0],
-                "stretches as groups": compared(series, y, ["catch22"], groups=stretch)[0],
+                "no ids": compared(series, y, ["catch22"]).accuracy,
+                "stretches as groups": compared(series, y, ["catch22"], groups=stretch).accuracy,
             }
         )
     show(f"Catch22's accuracy on {len(X)} WISDM windows", rows)
@@ -242,7 +282,9 @@ def archive(*folders: str) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (noise, wisdm, recall, generators, speed, archive)}
+    parts = {
+        part.__name__: part for part in (noise, blocks, wisdm, recall, generators, speed, archive)
+    }
     if len(sys.argv) < 2 or sys.argv[1] not in parts:
         sys.exit(__doc__)
     parts[sys.argv[1]](*sys.argv[2:])

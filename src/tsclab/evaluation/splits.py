@@ -207,5 +207,5 @@ def _leaks(data: Dataset, given: Split) -> Iterator[str]:
         if count := np.count_nonzero(has_it[given.test]):
             yield (
                 f"{count} of the {len(given.test)} given test cases {relation} a training case, "
-                'which flatters every score. protocol = "kfold" keeps them apart.'
+                'which can flatter the scores. protocol = "kfold" keeps them apart.'
             )
