@@ -318,7 +318,7 @@ def test_a_header_of_numbers_is_found_and_a_second_one_refused(read):
 
 def test_units_repeated_headers_and_r_row_names_are_not_data(read):
     header, *rows = long().to_csv(index=False).splitlines()
-    assert_array_equal(read("\n".join([header, ",,s,g,g", *rows[:70], header, *rows[70:]])).X, X)
+    assert_array_equal(read("\n".join([header, ",,,g,g", *rows[:70], header, *rows[70:]])).X, X)
     numbered = (f'"{number}",{row}' for number, row in enumerate(rows, start=1))
     assert_array_equal(read("\n".join([header, *numbered])).X, X)
 

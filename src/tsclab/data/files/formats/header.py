@@ -46,14 +46,14 @@ def find_header(head: list[Row], options: ReadOptions) -> Header:
         if _names_the_label(row, below, options) or (
             is_data and not above and _counts_time(head[i], below)
         ):
-            return _with_names(head, i, list(rows))
+            return _with_names(head, i, list(filled))
         if is_data or (above and not numeric):
             break
         above.append(i)
     if not above:
         return Header(None, next(iter(rows)))
     fitting = (i for i in above if len(head[i]) == len(head[max(filled)]))
-    return _with_names(head, next(fitting, max(above, key=lambda i: _width(rows[i]))), list(rows))
+    return _with_names(head, next(fitting, max(above, key=lambda i: _width(rows[i]))), list(filled))
 
 
 def _with_names(head: list[Row], at: int, filled: list[int]) -> Header:
