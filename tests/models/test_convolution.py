@@ -100,7 +100,7 @@ def fixed_outputs(case, kernels):
             yield rows, k, whole, whole[4 * dilation : -4 * dilation] if trim else whole
 
 
-@pytest.mark.parametrize("shape", [(1, 2), (2, 8), (1, 9), (12, 45)])
+@pytest.mark.parametrize("shape", [(1, 2), (2, 8), (1, 9), (12, 45), (1, 750)])
 def test_multirocket_pools_the_outputs_above_each_bias(shape):
     X, _ = waves(3, *shape)
     transform = learn(Design(0, 0, 420, 3, 4), X[1:])
@@ -117,6 +117,14 @@ def test_multirocket_pools_the_outputs_above_each_bias(shape):
                     means = outputs[above].mean() + bias, np.flatnonzero(above).mean()
                 expected[order, :, row, k] = above.mean(), longest, *means
     assert_nearly_all_close(ours, expected)
+
+
+def test_a_very_long_series_is_pooled_whole_but_its_longest_run_is_capped():
+    X = np.zeros((1, 1, 70_000))
+    transform = learn(Design(0, 0, 84, 1, 4), X)
+    transform.fixed[0].biases[:] = -1
+    pooled = transform(X).reshape(2, 4, 84)[0, :, 0]
+    assert_allclose(pooled, [1, 65_535, -1, 69_999 / 2], rtol=1e-5)
 
 
 def test_biases_of_several_channels_are_quantiles_of_a_training_cases_outputs():

@@ -15,6 +15,7 @@ from tsclab.models.convolution.fixed_kernels import (
     convolve,
     first_kernel,
 )
+from tsclab.models.convolution.runs import LONGEST_STRETCH, track_runs, unpair
 from tsclab.models.kernels import inlined
 from tsclab.models.simd import (
     Block,
@@ -22,9 +23,7 @@ from tsclab.models.simd import (
     broadcast,
     count_greater,
     counted,
-    fma,
     load,
-    maximum,
     store,
     vector_kernel,
     where_greater,
@@ -100,33 +99,45 @@ def _pool_all(
     half: int,
     pooled: np.ndarray,
 ) -> None:
-    n_outputs, zero = outputs.shape[1] - 2 * trimmed, broadcast(0.0)
+    stop, zero = outputs.shape[1] - trimmed, broadcast(0.0)
     for number in range(0, N_VECTORS * (rows[1] - rows[0]), 2):
         (u, at_a), (v, at_b) = _task(number, rows, half), _task(number + 1, rows, half)
         bias_a, bias_b = load(biases, at_a), load(biases, at_b)
-        a = b = (zero, zero, zero, zero, zero)
-        for t in range(trimmed, trimmed + n_outputs):
-            a = _take_in(a, load(outputs, (u, t, 0)), bias_a)
-            b = _take_in(b, load(outputs, (v, t, 0)), bias_b)
-        _finish(a, bias_a, n_outputs, pooled, at_a)
-        _finish(b, bias_b, n_outputs, pooled, at_b)
+        a = b = (zero, zero)
+        total_a = total_b = zero
+        runs = (zero, zero, zero, zero)
+        for start in range(trimmed, stop, LONGEST_STRETCH):
+            runs = (zero, zero, runs[2], runs[3])
+            length = min(LONGEST_STRETCH, stop - start)
+            for t in range(start, start + length):
+                value_a, value_b = load(outputs, (u, t, 0)), load(outputs, (v, t, 0))
+                runs = track_runs(runs, value_a, bias_a, value_b, bias_b)
+                total_a = total_a + where_greater(value_a, bias_a, value_a, 0.0)
+                total_b = total_b + where_greater(value_b, bias_b, value_b, 0.0)
+            a, b = _carry(a, runs, 0, length), _carry(b, runs, 1, length)
+        _finish(a, total_a, unpair(runs[3], 0), bias_a, stop - trimmed, pooled, at_a)
+        _finish(b, total_b, unpair(runs[3], 1), bias_b, stop - trimmed, pooled, at_b)
 
 
 @inlined
-def _take_in(sums: Block, value: Vector, bias: Vector) -> Block:
-    """Adding up the count so far weights each output above the bias by the outputs left."""
-    count, total, earliness, run, longest = sums
-    above = where_greater(value, bias, 1.0, 0.0)
-    count, run = count + above, fma(run, above, above)
-    return count, fma(value, above, total), earliness + count, run, maximum(longest, run)
+def _carry(counts: Block, runs: Block, which: int, length: int) -> Block:
+    """Add a stretch's count and earliness to those before it."""
+    count, earliness = counts
+    return count + unpair(runs[0], which), earliness + count * length + unpair(runs[1], which)
 
 
 @inlined
 def _finish(
-    sums: Block, bias: Vector, n_outputs: int, pooled: np.ndarray, at: tuple[int, int]
+    counts: Block,
+    total: Vector,
+    longest: Vector,
+    bias: Vector,
+    n_outputs: int,
+    pooled: np.ndarray,
+    at: tuple[int, int],
 ) -> None:
     """The mean value has the bias added, as in the authors' code."""
-    count, total, earliness, _, longest = sums
+    count, earliness = counts
     store(pooled[0], at, count / n_outputs)
     store(pooled[1], at, longest)
     store(pooled[2], at, where_greater(count, 0.0, total / count + bias, 0.0))
