@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from tsclab.data.corruptions import CORRUPTIONS, Corruptions
+from tsclab.data.corruptions.base import Outline
 from tsclab.data.corruptions.missing import draw_gaps
 from tsclab.data.dataset import Dataset
+from tsclab.errors import InputError
 
 
 @pytest.fixture(params=["equal", "unequal, with gaps"])
@@ -22,7 +24,8 @@ def data(request):
 
 def views(data, seed=0, **factors):
     """The cases to train on, and those to test on."""
-    corruptions = Corruptions.build(factors)
+    outline = Outline.of(2, data.class_counts, ("acc", "Gyro"))
+    corruptions = Corruptions.build(factors).bind(outline, seed)[0]
     return corruptions.in_training.apply(data, seed), replace(
         data, X=corruptions.series(data.X, seed)
     )
@@ -64,9 +67,10 @@ def test_added_noise_is_in_units_of_each_channel(data):
 
 @pytest.mark.parametrize("name", [n for n, kind in CORRUPTIONS.items() if kind.side == "series"])
 def test_every_corruption_of_the_series_can_spare_training(data, name):
-    train, test = views(data, noise_on="test", label_noise=0.2, **{name: 0.3})
+    level = {name: 2 if name in ("dead_channel", "downsample") else 0.3}
+    train, test = views(data, noise_on="test", label_noise=0.2, **level)
     assert train.X is data.X and (train.y != data.y).any()
-    np.testing.assert_array_equal(values(test), values(views(data, **{name: 0.3})[0]))
+    np.testing.assert_array_equal(values(test), values(views(data, **level)[0]))
     assert not np.array_equal(values(test), values(data), equal_nan=True)
 
 
@@ -117,3 +121,70 @@ def test_thinning_is_stratified_and_nested(data):
     assert counts == [[2, 2, 2], [7, 4, 2], [21, 12, 3], [35, 20, 5]]
     assert set(kept[0]) < set(kept[1]) < set(kept[2]) < set(rows)
     assert set(Corruptions.build({"train_fraction": 0.2}).keep(rows, data.y, 1)) != set(kept[1])
+
+
+def test_gain_offset_and_drift_are_what_they_say(data):
+    np.testing.assert_array_equal(values(views(data, gain=-2)[0]), -2 * values(data))
+    assert np.nanmax(abs(change(data, offset=1.5) - 1.5)) < 1e-9
+    sd = np.nanstd(values(data), axis=1)
+    for before, after in zip(data.X, views(data, added_drift=3)[0].X, strict=True):
+        trend = (after - before)[:, 4:] / sd[:, None]
+        np.testing.assert_allclose(np.diff(trend), 3 / (before.shape[1] - 1))
+
+
+def waves(*cycles, length=400):
+    time = np.arange(length) / length
+    X = np.tile([np.sin(2 * np.pi * each * time) for each in cycles], (30, 1, 1))
+    return Dataset(X, np.arange(30) % 3)
+
+
+def test_a_fast_clock_slows_the_signal_down():
+    for clock in (1.25, 0.8):
+        seen = views(waves(10, 5), clock=clock)[0].X
+        np.testing.assert_allclose(
+            seen[..., :320], waves(10 / clock, 5 / clock).X[..., :320], atol=0.01
+        )
+
+
+def test_each_case_shifts_as_a_whole_by_up_to_its_share():
+    ramps = Dataset(np.tile(np.arange(100.0), (300, 2, 1)), np.arange(300) % 3)
+    near, far = (50 - views(ramps, time_shift=share)[0].X[:, :, 50] for share in (0.1, 0.2))
+    assert set(near[:, 0]) == set(range(-10, 11)) and (near[:, 0] == near[:, 1]).all()
+    assert abs(far - 2 * near).max() <= 1
+    assert (abs(np.diff(views(ramps, time_shift=1)[0].X)) == 1).all()
+
+
+def test_downsampling_keeps_the_slow_wave_and_does_not_alias_the_fast_one(data):
+    slow, fast = views(waves(10, 90), downsample=4)[0].X[0]
+    np.testing.assert_allclose(slow[5:-5], waves(10, length=100).X[0, 0, 5:-5], atol=0.01)
+    assert abs(fast[5:-5]).max() < 0.01
+    for before, after in zip(data.X, views(data, downsample=3)[0].X, strict=True):
+        np.testing.assert_array_equal(np.isnan(after), np.isnan(before[:, ::3]))
+
+
+@pytest.mark.parametrize("factors", [{"clock": 3}, {"time_shift": 1}, {"downsample": 9}])
+@pytest.mark.parametrize("length", [1, 2, 3])
+def test_a_constant_stays_constant_however_short(factors, length):
+    constant = Dataset(np.full((4, 2, length), 7.0), np.arange(4) % 2)
+    assert (views(constant, **factors)[0].X == 7).all()
+
+
+def test_channels_go_by_name_in_any_case_or_by_number(data):
+    for second in ("Gyro", "gyro", 2):
+        dead = values(views(data, dead_channel=second)[0])
+        np.testing.assert_array_equal(dead, [values(data)[0], np.zeros(dead.shape[1])])
+        np.testing.assert_array_equal(
+            values(views(data, keep_channels=[second])[0]), values(data)[1:]
+        )
+    assert views(data, keep_channels=[2, "acc"], dead_channel="none")[0].X is data.X
+    for wrong in ("gyr", 0, 3):
+        with pytest.raises(InputError, match="acc, Gyro"):
+            views(data, dead_channel=wrong)
+
+
+def test_kept_classes_are_whole_nested_and_drawn_afresh(data):
+    kept = [views(data, seed, keep_classes=2)[0].class_counts for seed in range(20)]
+    assert all(counts.items() <= data.class_counts.items() for counts in kept)
+    assert {"".join(counts) for counts in kept} == {"ab", "ac", "bc"}
+    with pytest.raises(InputError, match="only 3 classes"):
+        views(data, keep_classes=4)

@@ -172,9 +172,9 @@ def test_a_functions_arguments_become_factors(module):
     assert [name for name, *_ in factor_docs(recipe.name)] == ["cases", "height", "missing"]
     assert recipe.factors.items() >= {"cases": 30, "height": 2, "missing": "mine"}.items()
     assert corruptions == Corruptions.build({"label_noise": 0.1})
-    assert (recipe.shape, recipe.class_counts, recipe.facts(corruptions)) == (
+    assert (recipe.shape, recipe.outline.class_counts, recipe.facts(corruptions)) == (
         (30, 1, 12),
-        (20, 10),
+        {"0": 20, "1": 10},
         {},
     )
     assert recipe.draw().X.shape == (30, 1, 12)

@@ -226,3 +226,22 @@ def test_under_a_balanced_metric_a_rare_class_is_found(tmp_path, model):
     shipped = balanced.best_model(small(model, [{"dataset": data}]))
     fresh, truth = tsclab.simulate(**rare | {"imbalance": 1}, seed=1)
     assert shipped.score(fresh, truth) > 0.75
+
+
+@pytest.mark.parametrize("generated", [True, False])
+def test_a_study_finds_the_channel_that_matters_and_sweeps_the_classes(tmp_path, generated):
+    factors = FACTORS | {"noise": 1, "channels": 3, "informative_channels": 1, "cases": 60}
+    source = {"generator": "waves"} | factors
+    if not generated:
+        source = {"dataset": Dataset(*tsclab.simulate(**factors), channels=("x", "y", "z"))}
+    blocks = [
+        source | {"dead_channel": ["none", 1, 2], "noise_on": "test"},
+        source | {"keep_channels": [[1], [2, 3]]},
+        source | {"keep_classes": 2, "downsample": 2},
+    ]
+    results = run_here(small(data=blocks), tmp_path)
+    assert list(results.summary["accuracy"] > 0.9) == [True, False, True, True, False, True]
+    sizes = results.datasets[["n_cases", "n_channels", "n_timepoints", "n_classes"]]
+    assert sizes[3:].to_numpy().tolist() == [[60, 1, 40, 3], [60, 2, 40, 3], [40, 3, 20, 2]]
+    assert len(results.predictions) == 5 * 60 + 40
+    assert all(len(table.columns) for table in results.tables().values())

@@ -77,7 +77,7 @@ def test_a_list_in_a_list_is_one_value_and_blocks_do_not_repeat_a_dataset():
     blocks = [WAVES | {"classes": classes} for classes in ([["sin", "cos"], 3], ["sin", "cos"])]
     network = {"estimator": "sklearn.neural_network:MLPClassifier", "hidden_layer_sizes": [[4, 2]]}
     with planned(small({"mlp": network}, blocks)) as plan:
-        assert [len(dataset.source.class_counts) for dataset in plan.datasets] == [2, 3]
+        assert [len(dataset.outline.class_counts) for dataset in plan.datasets] == [2, 3]
         assert [s.estimator.hidden_layer_sizes for s in plan.models[0].settings] == [[4, 2]]
 
 

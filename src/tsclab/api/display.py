@@ -44,7 +44,8 @@ def forecast(plan: Plan, progress: Progress) -> str:
     workers = f"{progress.workers} worker{'s' * (progress.workers > 1)}"
     caveat = f", plus the unknown time of {', '.join(outside)}" if outside else ""
     expected = duration(_START_SECONDS + progress.seconds_left(without=outside))
-    return f"{progress.total:,} fits to do. Estimated time: {expected} on {workers}{caveat}."
+    fits = f"{progress.total:,} fit{'s' * (progress.total > 1)}"
+    return f"{fits} to do. Estimated time: {expected} on {workers}{caveat}."
 
 
 @contextmanager

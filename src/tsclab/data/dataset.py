@@ -1,6 +1,6 @@
 """A labelled collection of series."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -77,6 +77,13 @@ class Dataset:
     places: Places | None = None
     links: Places | None = None
     schema: dict[str, Any] | None = None
+
+    def take(self, cases: np.ndarray) -> "Dataset":
+        """Some of the cases, by their positions."""
+        per_case = ("y", "groups", "is_test", "ids", "places", "links")
+        known = {name: v[cases] for name in per_case if (v := getattr(self, name)) is not None}
+        X = self.X[cases] if isinstance(self.X, np.ndarray) else [self.X[case] for case in cases]
+        return replace(self, X=X, **known)
 
     @property
     def lengths(self) -> np.ndarray:

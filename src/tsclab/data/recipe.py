@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tsclab.data.ceiling import added_variance, bayes
+from tsclab.data.corruptions.base import Outline
 from tsclab.data.dataset import Dataset
 from tsclab.data.generators.base import Generator, Layout, apportion, signal_moments
 from tsclab.hashing import digest, seeded
@@ -77,6 +78,11 @@ class BuiltInRecipe(Recipe):
     @property
     def class_counts(self) -> tuple[int, ...]:
         return self.generator.class_counts
+
+    @property
+    def outline(self) -> Outline:
+        counts = dict(zip(self.generator.labels, self.class_counts, strict=True))
+        return Outline.of(self.generator.channels, counts)
 
     @property
     def shape(self) -> tuple[int, int, int]:

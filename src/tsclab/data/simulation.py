@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from tsclab.data.corruptions import Corruptions
+from tsclab.data.corruptions.base import Outline
 from tsclab.data.dataset import Series
 from tsclab.data.factors import FactorDoc, canonical
 from tsclab.data.generators.catalog import GENERATORS
@@ -78,5 +79,7 @@ def simulate(
             f"{name} = {factors[name]!r} tells training from test cases, so it needs a study. "
             "Leave it out to draw one dataset."
         )
-    data = corruptions.apply(recipe.draw(), recipe.seed)
+    data = recipe.draw()
+    outline = Outline.of(data.shape[1], data.class_counts)
+    data = corruptions.bind(outline, recipe.seed)[0].apply(data, recipe.seed)
     return data.X, data.y

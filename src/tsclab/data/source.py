@@ -6,6 +6,7 @@ from tsclab.data.dataset import Dataset
 
 if TYPE_CHECKING:
     from tsclab.data.corruptions import Corruptions
+    from tsclab.data.corruptions.base import Outline
 
 
 class Source(Protocol):
@@ -40,8 +41,8 @@ class Source(Protocol):
         """Cases, channels, and the time points of the longest case."""
 
     @property
-    def class_counts(self) -> tuple[int, ...]:
-        """Cases per class."""
+    def outline(self) -> "Outline":
+        """Its channels and classes."""
 
     def load(self, file: bytes) -> Dataset:
         """The cases. `file` is the pickled `Dataset` of a source that was read, and else empty."""

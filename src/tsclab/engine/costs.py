@@ -44,7 +44,7 @@ def forecast(model: ModelGrid, dataset: DatasetSpec, repeats: int) -> Forecast:
     per_fold = folding.n_tested * repeats / max(folding.n_folds, repeats)
     n_train = max(round((n_cases - per_fold) * corruptions.share_kept), 2)
     shape = n_train, n_channels, corruptions.length_after(folding.longest)
-    cost = _cost(model, shape, len(dataset.source.class_counts))
+    cost = _cost(model, shape, len(dataset.outline.class_counts))
     scale = (n_cases + VALIDATION_CASES * dataset.source.generated) / n_train
     prepared_bytes = scale * cost.prepared_bytes
     return Forecast(

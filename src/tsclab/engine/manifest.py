@@ -95,7 +95,7 @@ def _dataset_row(dataset: DatasetSpec) -> DatasetRow:
         "n_cases": n_cases,
         "n_channels": n_channels,
         "n_timepoints": n_timepoints,
-        "n_classes": len(source.class_counts),
+        "n_classes": len(dataset.outline.class_counts),
         "n_folds": folding.n_folds,
         "n_tested": folding.n_tested,
         "chance": folding.chance,
@@ -117,7 +117,9 @@ def _model_row(model: ModelGrid) -> dict[str, Any]:
 
 def _model_notes(plan: Plan) -> list[str]:
     multivariate = any(dataset.shape[1] > 1 for dataset in plan.datasets)
-    unbalanced = any(d.balanced and len(set(d.source.class_counts)) > 1 for d in plan.datasets)
+    unbalanced = any(
+        d.balanced and len(set(d.outline.class_counts.values())) > 1 for d in plan.datasets
+    )
     return [
         f"{model.name} is scored on its own predictions, which may favour the larger classes. "
         "Built-in models treat all classes as equally frequent under a balanced metric."

@@ -44,7 +44,7 @@ class DataCache:
 
     @cached_property
     def clean(self) -> Dataset:
-        return self._dataset.source.load(self._file)
+        return self._dataset.corruptions.select(self._dataset.source.load(self._file))
 
     @cached_property
     def training(self) -> TrainingSet:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tsclab.data.corruptions import Corruptions
+from tsclab.data.corruptions.base import Outline
 from tsclab.data.source import Source
 from tsclab.evaluation.metrics import METRICS
 from tsclab.evaluation.splits import Split
@@ -34,6 +35,8 @@ class DatasetSpec:
         Changes with anything about the data that could change a result.
     training_key : str
         The same for a fit. Datasets that share it differ in their test cases alone.
+    outline : Outline
+        The channels and classes that the corruptions leave.
     written : dict
         The factors that the study gave.
     seed : int
@@ -47,6 +50,7 @@ class DatasetSpec:
     training_key: str
     source: Source
     corruptions: Corruptions
+    outline: Outline
     written: dict[str, Any]
     replicate: int
     seed: int
@@ -61,8 +65,9 @@ class DatasetSpec:
     @property
     def shape(self) -> tuple[int, int, int]:
         """Cases, channels and time points, after the corruptions."""
-        n_cases, n_channels, length = self.source.shape
-        return n_cases, n_channels, self.corruptions.length_after(length)
+        channels, class_counts = self.outline
+        length = self.corruptions.length_after(self.source.shape[2])
+        return sum(class_counts.values()), len(channels), length
 
     def factor(self, name: str) -> Any:
         """The factor's value, written or by default; None if this source has no such factor."""

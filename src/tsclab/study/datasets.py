@@ -8,15 +8,16 @@ from typing import Any
 
 from tsclab.code import module_key
 from tsclab.data.corruptions import Corruptions
+from tsclab.data.corruptions.base import Outline
 from tsclab.data.factors import canonical
-from tsclab.data.files.options import READ_OPTIONS
+from tsclab.data.files.options import LIST_OPTIONS, READ_OPTIONS
 from tsclab.data.simulation import build_recipe
 from tsclab.data.source import Source
 from tsclab.errors import InputError, unknown
 from tsclab.evaluation.decision import resolve_metric
 from tsclab.hashing import digest
 from tsclab.study.dataset_spec import DatasetSpec, Folding
-from tsclab.study.files import READING_FACTORS, READING_KEYS, Files, with_lists_whole
+from tsclab.study.files import READING_FACTORS, READING_KEYS, Files
 from tsclab.study.grid import combinations, label
 from tsclab.study.spec import Study
 
@@ -63,7 +64,8 @@ class _Expansion:
         if sum(key in block for key in ("generator", "file", "dataset")) != 1:
             raise InputError(f"give either generator or file. Found: {', '.join(block) or 'none'}.")
         make = self._generated if "generator" in block else self._read
-        block = block if "generator" in block else with_lists_whole(block)
+        lists = ["keep_channels", *(() if "generator" in block else LIST_OPTIONS)]
+        block = block | {key: _whole(block[key]) for key in lists if key in block}
         for choice in combinations({k: v for k, v in block.items() if k != "replicates"}):
             for replicate in range(replicates_of(block)):
                 yield make(choice, replicate)
@@ -73,8 +75,10 @@ class _Expansion:
         generator = generator if ":" in generator else generator.lower()
         written = {key: value for key, value in choice.items() if key != "generator"}
         recipe, corruptions = build_recipe(generator, written, self._study.seed, replicate)
-        evaluation, counts = self._study.evaluation, recipe.class_counts
-        (n_cases, _, length), folds, repeats = recipe.shape, evaluation.folds, evaluation.repeats
+        corruptions, outline = corruptions.bind(recipe.outline, self._study.seed + replicate)
+        evaluation, counts = self._study.evaluation, outline.class_counts.values()
+        n_cases, length = sum(counts), recipe.shape[2]
+        folds, repeats = evaluation.folds, evaluation.repeats
         if min(counts) < (2 if evaluation.protocol == "leave-one-out" else folds):
             raise InputError(
                 f"{_name(generator, written, replicate)} has a class of {min(counts)} cases, too "
@@ -84,7 +88,7 @@ class _Expansion:
         sizes = {"leave-one-out": (n_cases, n_cases), "holdout": (repeats, -(-n_cases // folds))}
         n_folds, n_tested = sizes.get(evaluation.protocol, (folds * repeats, n_cases))
         folding = Folding(None, n_folds, n_tested, max(counts) / n_cases, length, length)
-        return self._dataset(recipe, corruptions, written, replicate, folding)
+        return self._dataset(recipe, corruptions, outline, written, replicate, folding)
 
     def _read(self, choice: dict[str, Any], replicate: int) -> DatasetSpec:
         written = {key: value for key, value in choice.items() if key not in READING_KEYS}
@@ -92,8 +96,10 @@ class _Expansion:
             raise unknown("key", key, [*READ_OPTIONS, "replicates", *self._defaults])
         corruptions = Corruptions.build(written)
         source = self._files.source({k: v for k, v in choice.items() if k in READING_KEYS})
-        folding = self._files.folding(source, self._study.seed + replicate)
-        dataset = self._dataset(source, corruptions, written, replicate, folding)
+        seed = self._study.seed + replicate
+        corruptions, outline = corruptions.bind(source.outline, seed)
+        folding = self._files.folding(source, corruptions, outline, seed)
+        dataset = self._dataset(source, corruptions, outline, written, replicate, folding)
         written = {key: choice[key] for key in READING_FACTORS if key in choice} | written
         return replace(dataset, name=_name(source.name, written, replicate), written=written)
 
@@ -101,12 +107,13 @@ class _Expansion:
         self,
         source: Source,
         corruptions: Corruptions,
+        outline: Outline,
         written: dict[str, Any],
         replicate: int,
         folding: Folding,
     ) -> DatasetSpec:
         seed = self._study.seed + replicate
-        metric = resolve_metric(self._study.evaluation.metric, source.class_counts)
+        metric = resolve_metric(self._study.evaluation.metric, outline.class_counts.values())
         training_key = digest(
             [source.key, seed, metric, self._splitting],
             self._code_key(self._engine, *source.modules),
@@ -120,6 +127,7 @@ class _Expansion:
             training_key=training_key,
             source=source,
             corruptions=corruptions,
+            outline=outline,
             written=written,
             replicate=replicate,
             seed=seed,
@@ -129,6 +137,12 @@ class _Expansion:
 
     def _steps_key(self, corruptions: Corruptions) -> list[Any]:
         return [(step.changed, self._code_key(type(step).__module__)) for step in corruptions.steps]
+
+
+def _whole(value: Any) -> Any:
+    """A list of channels is one value, and only a list that holds such lists is swept."""
+    is_flat = isinstance(value, list) and not any(isinstance(v, list | tuple) for v in value)
+    return tuple(value) if is_flat and value else value
 
 
 def _name(source: str, written: dict[str, Any], replicate: int) -> str:

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from tsclab.data.corruptions import Corruptions
+from tsclab.data.corruptions.base import Outline
 from tsclab.data.dataset import Dataset
 from tsclab.data.files import load, overview
-from tsclab.data.files.options import LIST_OPTIONS, PATH_OPTIONS, READ_OPTIONS
+from tsclab.data.files.options import PATH_OPTIONS, READ_OPTIONS
 from tsclab.data.files.sources.finding import names_file
 from tsclab.data.files.sources.paths import is_pattern
 from tsclab.errors import InputError
@@ -34,7 +36,7 @@ class FileSource:
     key: str
     sample: str
     shape: tuple[int, int, int]
-    class_counts: tuple[int, ...]
+    outline: Outline
     factors: dict[str, Any] = field(default_factory=dict)
 
     generated = False
@@ -62,7 +64,7 @@ class Files:
         self._sources: dict[str, FileSource] = {}
         self._names: dict[str, str] = {}
         self._samples: dict[object, str] = {}
-        self._foldings: dict[tuple[str, int], Folding] = {}
+        self._foldings: dict[tuple[object, ...], Folding] = {}
 
     def source(self, reading: dict[str, Any]) -> FileSource:
         """The source that a block's `file` and reading options, or its `dataset`, stand for."""
@@ -75,17 +77,20 @@ class Files:
             path = (self._study.folder / str(reading.get("file", series))).resolve()
             sample = self._samples.get(path) or self._samples.get(series, key)
             self._samples |= {path: sample, series: sample}
-            counts = tuple(data.class_counts.values())
+            outline = Outline.of(data.shape[1], data.class_counts, data.channels)
             self._sources[request] = FileSource(
-                self.data[key].name, key, sample, data.shape, counts
+                self.data[key].name, key, sample, data.shape, outline
             )
         return self._sources[request]
 
-    def folding(self, source: FileSource, seed: int) -> Folding:
-        """The folds of one replicate."""
-        if (source.key, seed) not in self._foldings:
-            self._foldings[source.key, seed] = self._fold(self.data[source.key], seed)
-        return self._foldings[source.key, seed]
+    def folding(
+        self, source: FileSource, corruptions: Corruptions, outline: Outline, seed: int
+    ) -> Folding:
+        """The folds of one replicate, over the classes that the corruptions leave."""
+        key = source.key, seed, *outline.class_counts
+        if key not in self._foldings:
+            self._foldings[key] = self._fold(corruptions.select(self.data[source.key]), seed)
+        return self._foldings[key]
 
     def _name(self, name: str, key: str, reading: dict[str, Any]) -> str:
         """A name for each file, which all its windows share."""
@@ -127,12 +132,6 @@ class Files:
         return Folding(
             splits, len(splits), len(np.unique(tested)), chance, min(longest), max(longest)
         )
-
-
-def with_lists_whole(block: dict[str, Any]) -> dict[str, Any]:
-    """A block in which a list of channels is one value, and only a list of such lists is swept."""
-    flat = (key for key in LIST_OPTIONS if isinstance(block.get(key), list) and block[key])
-    return block | {key: tuple(block[key]) for key in flat if not isinstance(block[key][0], list)}
 
 
 def content_key(data: Dataset) -> str:

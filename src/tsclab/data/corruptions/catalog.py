@@ -5,10 +5,19 @@ from pkgutil import resolve_name
 from tsclab.data.corruptions.base import Corruption
 
 _CLASSES = [
+    "keep_classes:KeepClasses",
+    "timing:Clock",
+    "timing:TimeShift",
     "added_noise:AddedNoise",
     "outliers:Outliers",
+    "levels:Gain",
+    "levels:Offset",
+    "levels:AddedDrift",
+    "channels:DeadChannel",
     "missing:Missing",
     "length_fraction:LengthFraction",
+    "timing:Downsample",
+    "channels:KeepChannels",
     "train_fraction:TrainFraction",
     "label_noise:LabelNoise",
 ]

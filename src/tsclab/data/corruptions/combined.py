@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from tsclab.data.corruptions.base import Corruption, Observation
+from tsclab.data.corruptions.base import Corruption, Observation, Outline
 from tsclab.data.corruptions.catalog import CORRUPTIONS
 from tsclab.data.dataset import Dataset, Series
 from tsclab.data.factors import FactorDoc, Factors
@@ -43,6 +43,18 @@ class Corruptions:
         on_test = _Target.build(own(_Target)).noise_on == "test"
         return cls(steps, on_test and any(step.side == "series" for step in steps))
 
+    def bind(self, outline: Outline, seed: int) -> tuple[Self, Outline]:
+        """These corruptions as they apply to one source, and the channels and classes left."""
+        steps = []
+        for step in self.steps:
+            bound, outline = step.bind(outline, step.stream(seed))
+            steps += [bound] if bound else []
+        return replace(self, steps=tuple(steps)), outline
+
+    def select(self, data: Dataset) -> Dataset:
+        """The cases that are used at all."""
+        return reduce(lambda data, step: step.select(data), self.steps, data)
+
     @staticmethod
     def docs() -> list[FactorDoc]:
         """Each factor's name, default and description."""
@@ -62,7 +74,7 @@ class Corruptions:
 
     def series(self, X: Series, seed: int) -> Series:
         """`X` under the corruptions of the series; `X` itself if there are none."""
-        streams = [(step, step.stream(seed)) for step in self.steps if step.side == "series"]
+        streams = [(step, step.stream(seed)) for step in self.steps if step.side != "training"]
         if not streams:
             return X
         sd = _channel_sd(X)[:, None]
@@ -78,6 +90,7 @@ class Corruptions:
 
     def apply(self, data: Dataset, seed: int) -> Dataset:
         """`data` with corrupted series and labels. The original is left as it was."""
+        data = self.select(data)
         y = reduce(lambda y, step: step.relabel(y, step.stream(seed)), self.steps, data.y)
         return replace(data, X=self.series(data.X, seed), y=y)
 

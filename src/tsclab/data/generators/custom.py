@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from tsclab.data.corruptions.base import Outline
 from tsclab.data.dataset import Dataset
 from tsclab.data.factors import FactorDoc, canonical
 from tsclab.data.generators.base import apportion
@@ -82,13 +83,13 @@ class CustomRecipe(Recipe):
         return self._sizes[0]
 
     @property
-    def class_counts(self) -> tuple[int, ...]:
+    def outline(self) -> Outline:
         return self._sizes[1]
 
     @cached_property
-    def _sizes(self) -> tuple[tuple[int, int, int], tuple[int, ...]]:
+    def _sizes(self) -> tuple[tuple[int, int, int], Outline]:
         data = self.draw()
-        return data.shape, tuple(data.class_counts.values())
+        return data.shape, Outline.of(data.shape[1], data.class_counts)
 
     def facts(self, corruptions: object) -> dict[str, float]:
         return {}

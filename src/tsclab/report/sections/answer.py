@@ -57,5 +57,7 @@ def only_stress(analysis: Analysis) -> bool:
 
 
 def _with_side(curves: Curves, test_only: bool) -> Curves:
-    side = "in training and test" if CORRUPTIONS[curves.factor].side == "series" else "in training"
+    side = (
+        "in training" if CORRUPTIONS[curves.factor].side == "training" else "in training and test"
+    )
     return replace(curves, points=curves.points.assign(panel="in test only" if test_only else side))
