@@ -103,3 +103,20 @@ def make(rng, n_classes=9, accuracy=0, model="", factor_model=0):
     assert set(results.summary["model"]) == {"centroid"}
     assert results.summary["accuracy"].max() <= 1
     assert set(results.summary["factor_factor_model"]) == {"ar"}
+
+
+def test_lists_of_training_and_test_files_go_in_pairs(tmp_path):
+    for name, length in {"a": 20, "b": 30}.items():
+        for seed, part in enumerate(["train", "test"]):
+            data = tsclab.Dataset(*tsclab.simulate(length=length, cases=10, seed=seed))
+            tsclab.save(data, tmp_path / f"{name}_{part}.npz")
+    block = {"file": ["a_train.npz", "b_train.npz"], "test": ["a_test.npz", "b_test.npz"]}
+    with planned(small(data=[block], folder=tmp_path)) as plan:
+        assert [set(plan.data(dataset).lengths) for dataset in plan.datasets] == [{20}, {30}]
+    with pytest.raises(InputError, match="file has 2 entries and test has 4"):
+        tsclab.dry_run(small(data=[block | {"test": block["test"] * 2}], folder=tmp_path))
+
+
+def test_repeats_of_a_given_split_are_refused():
+    with pytest.raises(InputError, match="repeats = 3 would repeat the very same folds"):
+        tsclab.dry_run(small(data=[{"file": "GunPoint"}], repeats=3))

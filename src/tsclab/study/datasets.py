@@ -10,7 +10,7 @@ from tsclab.code import module_key
 from tsclab.data.corruptions import Corruptions
 from tsclab.data.corruptions.base import Outline
 from tsclab.data.factors import canonical
-from tsclab.data.files.options import LIST_OPTIONS, READ_OPTIONS
+from tsclab.data.files.options import LIST_OPTIONS, PATH_OPTIONS, READ_OPTIONS
 from tsclab.data.simulation import build_recipe
 from tsclab.data.source import Source
 from tsclab.errors import InputError, unknown
@@ -18,7 +18,7 @@ from tsclab.evaluation.decision import resolve_metric
 from tsclab.hashing import digest
 from tsclab.study.dataset_spec import DatasetSpec, Folding
 from tsclab.study.files import READING_FACTORS, READING_KEYS, Files
-from tsclab.study.grid import combinations, label
+from tsclab.study.grid import combinations, label, levels
 from tsclab.study.spec import Study
 
 
@@ -66,9 +66,10 @@ class _Expansion:
         make = self._generated if "generator" in block else self._read
         lists = ["keep_channels", *(() if "generator" in block else LIST_OPTIONS)]
         block = block | {key: _whole(block[key]) for key in lists if key in block}
-        for choice in combinations({k: v for k, v in block.items() if k != "replicates"}):
-            for replicate in range(replicates_of(block)):
-                yield make(choice, replicate)
+        for part in _paired(block):
+            for choice in combinations({k: v for k, v in part.items() if k != "replicates"}):
+                for replicate in range(replicates_of(block)):
+                    yield make(choice, replicate)
 
     def _generated(self, choice: dict[str, Any], replicate: int) -> DatasetSpec:
         generator = str(choice["generator"])
@@ -137,6 +138,21 @@ class _Expansion:
 
     def _steps_key(self, corruptions: Corruptions) -> list[Any]:
         return [(step.changed, self._code_key(type(step).__module__)) for step in corruptions.steps]
+
+
+def _paired(block: dict[str, Any]) -> list[dict[str, Any]]:
+    """A block for each of several files, with its own test or labels file from their lists."""
+    files = levels("file", block.get("file"))
+    lists = {k: block[k] for k in PATH_OPTIONS if len(levels(k, block.get(k))) > 1}
+    if len(files) < 2 or not lists:
+        return [block]
+    for key, paths in lists.items():
+        if len(paths) != len(files):
+            raise InputError(
+                f"file has {len(files)} entries and {key} has {len(paths)}. They go in pairs."
+            )
+    lists["file"] = files
+    return [block | {key: paths[at] for key, paths in lists.items()} for at in range(len(files))]
 
 
 def _whole(value: Any) -> Any:

@@ -115,6 +115,12 @@ class Files:
 
     def _fold(self, data: Dataset, seed: int) -> Folding:
         evaluation, n_cases = self._study.evaluation, len(data.y)
+        keeps_split = data.is_test is not None and evaluation.protocol == "auto"
+        if evaluation.repeats > 1 and (keeps_split or evaluation.protocol == "leave-one-out"):
+            raise InputError(
+                f"repeats = {evaluation.repeats} would repeat the very same folds of {data.name}. "
+                'Leave it out, or give protocol = "kfold".'
+            )
         splits = make_folds(data, evaluation.protocol, evaluation.folds, evaluation.repeats, seed)
         codes, lengths = np.unique(data.y, return_inverse=True)[1], data.lengths
         trains = (split.train(n_cases) for split in splits)
