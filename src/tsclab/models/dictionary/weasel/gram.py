@@ -23,6 +23,9 @@ SKETCH_RANK = 128
 STEP_ERROR = 0.2
 """Conjugate gradients stop when the step's error is at most this share of its size."""
 
+MANY_CASES, MOST_PASSES = 10_000, 48
+"""Convergence takes more passes as cases grow. Past this many, time is kept linear by a budget."""
+
 
 def suits_dense(n_cases: int, n_entries: float) -> bool:
     """Whether K is small, and factorising it is quicker than passes over the bags' entries."""
@@ -89,6 +92,7 @@ class SparseGram:
     def __init__(self, bags: Sequence[Bag], n_cases: int, n_threads: int) -> None:
         self.bags = bags
         self.n_threads = n_threads
+        self.passes_left = MOST_PASSES if n_cases > MANY_CASES else np.inf
         self.sketch = self._sketch(n_cases)
         diagonal = 1.0 + sum(np.bincount(bag.cases, bag.counts**2.0, n_cases) for bag in bags)
         self.rest = np.maximum(diagonal - (self.sketch**2).sum(axis=1), 0.0)
@@ -112,7 +116,8 @@ class SparseGram:
         """R z and K R z, for each row of `roots`, the diagonal of R, and of `targets`, b.
 
         The systems advance together, to share each pass over the bags. The norm of a residual
-        bounds the error of the Newton step in the norm of the Hessian.
+        bounds the error of the Newton step in the norm of the Hessian. Once the passes are spent,
+        the steps are zero, which ends Newton's method.
         """
         preconditioners = [_Preconditioner(self.sketch, self.rest, root) for root in roots]
         steps, images, directions = np.zeros((3, *targets.shape))
@@ -120,8 +125,9 @@ class SparseGram:
         for _ in range(targets.shape[1]):
             sizes = np.vecdot(steps, images) + np.vecdot(roots * images, roots * images)
             (rows,) = np.nonzero(np.vecdot(residuals, residuals) > STEP_ERROR**2 * sizes)
-            if len(rows) == 0:
+            if len(rows) == 0 or self.passes_left == 0:
                 break
+            self.passes_left -= 1
             guesses = np.array([preconditioners[row](residuals[row]) for row in rows])
             current = np.vecdot(guesses, residuals[rows])
             direction = guesses + (current / previous[rows])[:, None] * directions[rows]
