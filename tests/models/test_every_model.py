@@ -1,14 +1,18 @@
 """What holds for every built-in model."""
 
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
 from aeon.testing.estimator_checking import parametrize_with_checks
+from joblib import parallel_config
+from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import tsclab
 from tsclab.data.conform import conform
+from tsclab.models import base
 from tsclab.models.algorithm import Algorithm
 from tsclab.models.catalog import BUILT_IN
 from tsclab.models.clock import Clock
@@ -215,6 +219,36 @@ def test_scaling_is_learnt_from_the_training_cases_and_can_be_switched_off(name)
         scores = np.eye(3)[prediction.labels] if prediction.scores is None else prediction.scores
         np.testing.assert_allclose(scores, expected, rtol=1e-4, atol=1e-6)
     assert not np.allclose(*alone)
+
+
+@pytest.mark.parametrize("name", ["centroid", "weasel", "catch22", "tsfresh", "tsf", "cnn"])
+def test_the_stated_memory_is_the_peak_or_up_to_about_twice_that(name):
+    X, labels = waves(length=100, channels=2, noise=4, cases=30 if name == "tsfresh" else 150)
+    y, rows = np.unique(labels, return_inverse=True)[1], np.arange(len(X))
+    settings = [setting.estimator for setting in build_model(name, GRIDS[name]).settings[:1]]
+    clone(settings[0]).fit(X[::15], y[::15]).predict(X[:2])  # loads the kernels
+    algorithm, clock = settings[0].algorithm(settings, X.shape[1:], 0), Clock(1)
+    algorithm.draw(clock)
+    tracemalloc.start()
+    prepared = algorithm.prepare(X, clock)
+    algorithm.predict(algorithm.fit(prepared, rows, y, clock), prepared, rows[:30], clock)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    cost = settings[0].estimate_cost(settings, X.shape, 3)
+    assert peak <= cost.prepared_bytes + cost.fit_bytes <= 2.5 * peak
+
+
+def test_a_slow_first_stage_that_holds_the_gil_is_divided_and_gives_the_same(monkeypatch):
+    X, y = waves()
+    expected = estimator("catch22").fit(X, y).predict_proba(X)
+    kind, sizes = estimator("catch22").algorithm, []
+    join = kind.join
+    monkeypatch.setattr(base, "WORTH_PROCESSES", 0)
+    monkeypatch.setattr(kind, "join", lambda self, p: sizes.append(len(p)) or join(self, p))
+    with parallel_config("threading"):  # spares the test the start of processes
+        divided = estimator("catch22").set_params(n_jobs=2).fit(X, y).predict_proba(X)
+    assert sizes == [2, 2]
+    np.testing.assert_array_equal(divided, expected)
 
 
 def test_guesses_follow_their_priors():

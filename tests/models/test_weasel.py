@@ -13,8 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+import tsclab
 from tsclab.errors import InputError
-from tsclab.models.dictionary.weasel import WEASEL, grid
+from tsclab.models.dictionary.weasel import WEASEL, gram, grid
 from tsclab.models.dictionary.weasel.bags import Bag, learn_vocabulary
 from tsclab.models.dictionary.weasel.gram import DenseGram, SparseGram, lower_gram
 from tsclab.models.dictionary.weasel.letters import (
@@ -263,6 +264,18 @@ def test_with_no_word_selected_only_the_intercept_is_left():
 def test_a_bad_parameter_is_named(name, value):
     with pytest.raises(InputError, match=f"{name} = {value!r}"):
         WEASEL(**{name: value}).check_parameters()
+
+
+def test_on_many_cases_a_budget_of_passes_keeps_the_predictions(monkeypatch):
+    X, y = tsclab.simulate(classes=3, noise=2, length=24, cases=1200, seed=0)
+    converged = WEASEL().fit(X[::2], y[::2]).predict(X[1::2])
+    passes, times = [], SparseGram.times
+    monkeypatch.setattr(SparseGram, "times", lambda *given: passes.append(1) or times(*given))
+    monkeypatch.setattr(gram, "MANY_CASES", 100)
+    monkeypatch.setattr(gram, "MOST_PASSES", 12)
+    stopped = WEASEL().fit(X[::2], y[::2]).predict(X[1::2])
+    assert len(passes) == 12 + gram.SKETCH_RANK // 16
+    assert np.mean(stopped == converged) > 0.95
 
 
 def test_values_whose_squares_would_overflow_are_refused():

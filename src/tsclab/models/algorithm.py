@@ -35,6 +35,8 @@ class Algorithm(ABC, Generic[Prepared, Fitted]):
     """Whether `prepare` takes series as long as they are: a list, if their lengths differ."""
     is_calibrated: ClassVar[bool] = False
     """Whether its probabilities are calibrated, as long as the training cases are independent."""
+    holds_gil: ClassVar[bool] = False
+    """Whether threads cannot share `prepare`. Then `n_jobs` uses processes, and `join`."""
 
     def __init__(
         self, settings: Sequence[Any], shape: tuple[int, int], seed: int, n_threads: int = 1

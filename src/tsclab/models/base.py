@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 from aeon.classification import BaseClassifier
-from joblib import effective_n_jobs
+from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
@@ -16,6 +16,9 @@ from tsclab.errors import InputError
 from tsclab.models.algorithm import Algorithm
 from tsclab.models.clock import Clock
 from tsclab.models.prediction import Prediction
+
+WORTH_PROCESSES = 6.0
+"""Seconds of work that repay the imports of a new process."""
 
 
 class Cost(NamedTuple):
@@ -109,7 +112,12 @@ class StagedClassifier(BaseClassifier):
                 f"The training series all had {length} points, and these have {X.shape[2]}. To "
                 "have them padded or cut, give them as a list of (n_channels, length) arrays."
             )
-        return algorithm.prepare(conform(X, algorithm.n_timepoints, "pad"), Clock(1))
+        X = conform(X, algorithm.n_timepoints, "pad")
+        n_parts = min(algorithm.n_threads, len(X)) if algorithm.holds_gil else 1
+        if n_parts > 1 and self.estimate_cost([self], X.shape, 2).prepare_seconds > WORTH_PROCESSES:
+            jobs = (delayed(algorithm.prepare)(x, Clock(1)) for x in np.array_split(X, n_parts))
+            return algorithm.join(Parallel(n_parts, max_nbytes=None)(jobs))
+        return algorithm.prepare(X, Clock(1))
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):

@@ -175,6 +175,9 @@ class CentroidClassifier(StagedClassifier):
     def estimate_cost(
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> Cost:
+        n_cases, n_channels, n_timepoints = shape
         n_values = float(np.prod(shape))
-        fit = 1e-3 + 7e-9 * n_values + 4e-7 * shape[1] * shape[2]
-        return Cost(4e-9 * n_values, fit, 9 * n_values, 24 * n_values)
+        fit = 1e-3 + 7e-9 * n_values + 4e-7 * n_channels * n_timepoints
+        n_frequencies = n_channels * (n_timepoints // 2 + 1)
+        peak = n_frequencies * (48 * n_cases + 100 * n_classes + 500)
+        return Cost(4e-9 * n_values, fit, 16 * n_cases * n_frequencies, peak)

@@ -59,7 +59,9 @@ class NaiveClassifier(StagedClassifier):
     def estimate_cost(
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> Cost:
-        return Cost(3e-9 * float(np.prod(shape)), 1e-4, 4 * shape[0], 48 * shape[0] * n_classes)
+        return Cost(
+            3e-9 * float(np.prod(shape)), 1e-4, 4 * shape[0], shape[0] * (48 + 8 * n_classes)
+        )
 
 
 class WeightedNaiveClassifier(NaiveClassifier):

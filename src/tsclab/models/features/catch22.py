@@ -16,6 +16,7 @@ from tsclab.models.clock import Clock
 from tsclab.models.scaling import Scaling, extents
 from tsclab.models.trees.forest import Forest, grow_forest
 from tsclab.models.trees.grow import first_draw
+from tsclab.models.trees.nodes import tree_bytes
 from tsclab.models.trees.tiers import ForestAlgorithm, Tier, plan_tiers
 
 # aeon pads a histogram by 0.1, and writes outside it once rounding swallows that margin.
@@ -73,6 +74,8 @@ class Features(NamedTuple):
 
 class Catch22Forest(ForestAlgorithm[Features, Family, tuple[Scaling, Forest]]):
     """Features depend on one series alone, so every fold and every forest shares them."""
+
+    holds_gil = True
 
     def family(self, setting: Any) -> Family:
         return Family.of(setting)
@@ -136,7 +139,7 @@ class Catch22Classifier(StagedClassifier):
     random_state : int, RandomState or None, default=None
         An integer gives the forest that aeon grows for it.
     n_jobs : int, default=1
-        The number of threads that grow trees. -1 uses all cores.
+        Threads for the trees, and processes for the features of large data. -1 uses all cores.
     rescale : bool, default=True
         Standardise the features if a channel's size or offset is too extreme for float32.
 
@@ -187,12 +190,12 @@ class Catch22Classifier(StagedClassifier):
         tiers = plan_tiers(families, [setting.n_estimators for setting in settings])
         per_series = 3e-5 + 2.8e-7 * n_timepoints + 2e-11 * n_timepoints**2
         per_tree = 1.2e-5 + 2.5e-8 * sqrt(n_channels) * n_cases * log2(n_cases)
-        return Cost(
-            len(set(families)) * n_cases * n_channels * per_series,
-            per_tree * sum(len(tier.trees) for tier in tiers),
-            len(set(families)) * n_cases * n_channels * 200,
-            n_cases * (600 * n_channels + 4000),
-        )
+        n_trees = sum(len(tier.trees) for tier in tiers)
+        n_series = len({family.features for family in families}) * n_cases * n_channels
+        case = n_channels * n_timepoints
+        spectra = 200 * min(n_cases * case, max(CHUNK_VALUES, case))
+        forest = 900 * n_cases * n_channels + n_trees * tree_bytes(n_cases, n_classes)
+        return Cost(n_series * per_series, n_trees * per_tree, 210 * n_series, max(spectra, forest))
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

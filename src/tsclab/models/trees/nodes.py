@@ -25,6 +25,11 @@ NO_CUT = -(2.0**53)
 CONSTANT = -np.inf
 
 
+def tree_bytes(n_cases: int, n_classes: int) -> float:
+    """What a tree takes on hard data, where it is largest."""
+    return 200 + n_cases * min(6 + 4 * float(np.log2(n_classes)), 2 * NODE.itemsize)
+
+
 class Sample(NamedTuple):
     """What one tree learns from."""
 

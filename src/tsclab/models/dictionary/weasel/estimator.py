@@ -9,7 +9,7 @@ import numpy as np
 
 from tsclab.errors import InputError
 from tsclab.models.base import Cost, StagedClassifier, require_count, require_flag
-from tsclab.models.dictionary.weasel.gram import suits_dense
+from tsclab.models.dictionary.weasel.gram import MANY_CASES, suits_dense
 from tsclab.models.dictionary.weasel.grid import SMALLEST_WINDOW, WeaselGrid, window_sizes
 
 ALPHABET_SIZES = (2, 4, 8, 16, 32)
@@ -95,7 +95,7 @@ class WEASEL(StagedClassifier):
         def n_words(size: int) -> int:
             return n_cases * n_channels * (n_timepoints - size + 1)
 
-        seconds, spelt, counted = 0.0, set[int](), set[tuple[int, int]]()
+        seconds, solving, spelt, counted = 0.0, 0.0, set[int](), set[tuple[int, int]]()
         for setting in settings:
             sizes = window_sizes(n_timepoints, setting.window_inc)
             spelt.update(sizes)
@@ -103,13 +103,17 @@ class WEASEL(StagedClassifier):
             n_entries = sum(map(n_words, sizes)) / 2
             if suits_dense(n_cases, n_entries):
                 seconds += 2e-11 * n_entries * n_cases + 1e-10 * n_problems * n_cases**3
+                solving = max(solving, 40 * n_cases**2)
             else:
-                seconds += (
-                    2.5e-9 * (n_entries + 500 * n_cases) * n_cases**0.5 * math.ceil(n_problems / 4)
-                )
+                passes = min(n_cases, MANY_CASES) ** 0.5 * math.ceil(n_problems / 4)
+                seconds += 2.5e-9 * (n_entries + 500 * n_cases) * passes
+                solving = max(solving, n_cases * (4500 + 150 * n_problems))
         seconds += sum(2e-4 * n_channels + 1.1e-8 * n_words(size) for size in spelt)
         seconds += sum(4e-9 * math.log2(letters) * n_words(size) for size, letters in counted)
-        return Cost(0.0, seconds, 0, 8 * sum(n_words(size) for size, _ in counted))
+        per_word = (2 if n_cases < 256 else 4) + 0.1 * n_problems  # its entry, and its weights
+        bags = per_word * sum(n_words(size) for size, _ in counted)
+        counting = 45 * n_cases * n_timepoints
+        return Cost(0.0, seconds, 0, bags + 16 * math.prod(shape) + max(counting, solving))
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

@@ -19,6 +19,7 @@ from tsclab.models.prediction import Prediction
 from tsclab.models.scaling import Scaling
 from tsclab.models.trees.forest import Forest, grow_forest
 from tsclab.models.trees.grow import first_draw
+from tsclab.models.trees.nodes import tree_bytes
 
 FEATURE_SETS = ("minimal", "efficient", "comprehensive")
 
@@ -42,6 +43,8 @@ class Pipeline:
 
 class TSFreshAlgorithm(Algorithm[Features, list[Pipeline]]):
     """Each calculator runs once per dataset, whichever settings use it."""
+
+    holds_gil = True
 
     def draw(self, clock: Clock) -> None:
         from tsclab.models.features.tsfresh.library import feature_set
@@ -120,7 +123,7 @@ class TSFreshClassifier(StagedClassifier):
     random_state : int, RandomState or None, default=None
         Seeds the forest.
     n_jobs : int, default=1
-        Threads; -1 for one per core.
+        Threads, and processes for the features of large data. -1 uses all cores.
     rescale : bool, default=True
         Standardise the features if a channel's size or offset is too extreme for float32.
     """
@@ -163,12 +166,15 @@ class TSFreshClassifier(StagedClassifier):
         per_series = {"minimal": 4e-5 + 1.2e-8 * n, "efficient": 2e-3 + 1.3e-6 * n}
         per_series["comprehensive"] = per_series["efficient"] + 2.5e-9 * n**2
         prepare = n_cases * n_channels * max(per_series[s.default_fc_parameters] for s in settings)
-        fit = 0.0
+        fit = forests = widest = 0.0
         for s in settings:
             n_features = n_channels * (10 if s.default_fc_parameters == "minimal" else 780)
             visits = s.n_estimators * n_cases * np.log2(n_cases) * np.sqrt(n_features)
             fit += 1.5e-3 + (2.5e-9 + 3e-10 * n_classes) * visits
-        return Cost(prepare, fit, 6300 * n_cases * n_channels, 25000 * n_cases * n_channels)
+            forests += s.n_estimators * tree_bytes(n_cases, n_classes)
+            widest = max(widest, n_features)
+        table = 8 * n_cases * widest
+        return Cost(prepare, fit, 1.1 * table, 6 * table + forests + 2e6)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

@@ -9,6 +9,7 @@ import numpy as np
 from tsclab.errors import InputError
 from tsclab.models.base import Cost, StagedClassifier, require_count, require_flag
 from tsclab.models.intervals.tsf.algorithm import Spans, TimeSeriesForest
+from tsclab.models.trees.nodes import tree_bytes
 from tsclab.models.trees.tiers import plan_tiers
 
 SHORTEST_INTERVAL = 3
@@ -86,8 +87,10 @@ class TimeSeriesForestClassifier(StagedClassifier):
         n_trees = sum(len(tier.trees) for tier in tiers)
         n_intervals = sum(len(tier.trees) * tier.family.n_intervals for tier in tiers)
         growing = (5e-9 * n_intervals + 6e-9 * n_trees * log2(n_classes)) * n_cases * log2(n_cases)
-        peak = n_cases * (16 * n_channels * n_timepoints + 20 * n_trees)
-        return Cost(1.1e-6 * n_intervals, 2e-5 * n_trees + growing, 8 * n_cases * n_channels, peak)
+        most = max(family.n_intervals for family in families)
+        peak = n_cases * (6 * n_channels * n_timepoints + 48 * most)
+        peak += int(n_trees * tree_bytes(n_cases, n_classes))
+        return Cost(1.1e-6 * n_intervals, 2e-5 * n_trees + growing, 16 * n_cases * n_channels, peak)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

@@ -17,7 +17,7 @@ from tsclab.models.base import Cost, StagedClassifier, require_count, require_fl
 from tsclab.models.clock import Clock
 from tsclab.models.kernels import thread_map
 from tsclab.models.networks.cnn.network import POOL, Layout
-from tsclab.models.networks.cnn.training import Training, infer
+from tsclab.models.networks.cnn.training import POINTS_PER_CALL, Training, infer
 from tsclab.models.prediction import Prediction
 from tsclab.models.scaling import Scaling
 
@@ -152,10 +152,15 @@ class CNNClassifier(StagedClassifier):
         n_columns = Layout(n_channels, n_timepoints).n_columns
         per_series = 2e-7 + n_columns * 1e-9 * (48 + 7 * n_channels + n_classes)
         per_update = 1e-6 + n_columns * n_classes * 3e-9
-        longest = {s.batch_size: s.n_epochs for s in sorted(settings, key=lambda s: s.n_epochs)}
-        fit = sum(n * n_cases * (per_series + per_update / size) for size, n in longest.items())
+        by_epochs = sorted(settings, key=lambda s: s.n_epochs)
+        longest = {(s.batch_size, s.rescale): s.n_epochs for s in by_epochs}
+        fit = sum(
+            n * n_cases * (per_series + per_update / size) for (size, _), n in longest.items()
+        )
         n_values = n_cases * n_channels * n_timepoints
-        return Cost(3e-9 * n_values, fit, 8 * n_values, 2000 * n_timepoints)
+        orders = 40 * n_cases * min(by_epochs[-1].n_epochs, 1 + POINTS_PER_CALL / n_values)
+        peak = 20 * n_values + orders + n_timepoints * (300 + 40 * n_classes)
+        return Cost(0.0, fit + 1e-8 * n_values, 0, peak)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
