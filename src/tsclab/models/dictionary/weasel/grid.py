@@ -127,7 +127,7 @@ class WeaselGrid(Algorithm[np.ndarray, Model]):
     def _channels(
         self, X: np.ndarray, rows: np.ndarray, scalings: dict[bool, Scaling], clock: Clock
     ) -> dict[Source, Channel]:
-        channels = {}
+        channels: dict[Source, Channel] = {}
         with clock.charge():
             for rescale, scaling in scalings.items():
                 scaled = scaling(X[rows])

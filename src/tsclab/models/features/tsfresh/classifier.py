@@ -174,7 +174,8 @@ class TSFreshClassifier(StagedClassifier):
             forests += s.n_estimators * tree_bytes(n_cases, n_classes)
             widest = max(widest, n_features)
         table = 8 * n_cases * widest
-        return Cost(prepare, fit, 1.1 * table, 6 * table + forests + 2e6)
+        extracting = 130 * min(n_cases * n_channels * n, max(2**15, n))  # a block of series
+        return Cost(prepare, fit, 1.1 * table, max(extracting, 6 * table + forests))
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
