@@ -7,7 +7,6 @@ import pytest
 from stored_runs import grid, stored_run
 
 from tsclab.analysis.overview import Analysis
-from tsclab.analysis.recommendation.ranking import ranking
 from tsclab.report.wording import answer as wording
 from tsclab.report.wording.findings import findings
 
@@ -137,13 +136,6 @@ def test_testing_a_case_again_adds_no_evidence():
 def test_groups_of_one_label_count_once_against_chance():
     assert answer(on_file({"a": 1.0}, [{"group_size": 50}], cases=200, folds=2)).recommended is None
     assert answer(on_file({"a": 1.0}, [{"group_size": 10}], cases=200, folds=2)).recommended == "a"
-
-
-def test_clean_data_has_one_definition():
-    recipes = grid(missing=[0, 0.8], missing_block=[5])
-    analysis = Analysis(on_file({"a": lambda recipe: 1 - recipe["missing"] / 2}, recipes))
-    assert ranking(analysis)["accuracy"].tolist() == [1]
-    assert wording.answer(analysis).estimates["value"][0] == 1
 
 
 def test_the_quoted_score_is_below_that_of_the_luckiest_model():

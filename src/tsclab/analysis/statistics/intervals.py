@@ -121,21 +121,18 @@ class _Means:
         def of_samples(values: Sequence[float] | pd.Series) -> np.ndarray:
             return np.bincount(sample, self.within_sample * np.asarray(values, float))
 
-        mean, variance = of_samples(rows["value"]), share**2 * of_samples(variances)
-        noisiness = share**4 * of_samples([1 / error.df for error in rows["error"]])
-        noisiness = np.bincount(at, noisiness) / np.bincount(at, share**2) ** 2  # 1 / df
+        variance = share**2 * of_samples(variances)
         of_cases = np.bincount(at, variance)
-
-        alike, lead = _codes(at, rows["condition"].to_numpy()[first])
-        spare = np.bincount(alike) - 1
-        scatter = (share * (mean - (np.bincount(alike, mean) / (spare + 1))[alike])) ** 2
-        unexplained = scatter * (1 + 1 / spare.clip(1))[alike] - variance * (spare > 0)[alike]
-        excess = np.bincount(at, unexplained).clip(0)
+        condition = rows["condition"].to_numpy()[first]
+        excess, excess_df = _excess(at, condition, share, of_samples(rows["value"]), variance)
         self.explained = 1 - excess / (of_cases + excess + 1e-18)
-        noisiness *= self.explained**2
-        noisiness += (1 - self.explained) / np.bincount(at[lead], spare).clip(1)
+        self.se = np.sqrt(of_cases + excess)
 
-        self.se, self.df = np.sqrt(of_cases + excess), 1 / noisiness.clip(1e-9)
+        # Satterthwaite's degrees of freedom, in reciprocals since they may be infinite.
+        inverse_df = of_samples([1 / error.df for error in rows["error"]])
+        inverse_df = np.bincount(at, share**4 * inverse_df) / np.bincount(at, share**2) ** 2
+        inverse_df = self.explained**2 * inverse_df + (1 - self.explained) / excess_df
+        self.df = 1 / inverse_df.clip(1e-9)
         keys = rows[by].iloc[np.unique(point, return_index=True)[1]].reset_index(drop=True)
         self.table = keys.assign(value=self.of("value"), se=self.se)
 
@@ -148,6 +145,23 @@ class _Means:
         weights, rates, sizes = np.hstack([np.empty((3, 0)), *(error.strata for error in errors)])
         kept = (self.within_sample * self.explained.clip(1e-6)[self.point])[row]
         return self.point[row], Strata(weights * self.weight[row], rates, sizes * kept)
+
+
+def _excess(
+    point: np.ndarray,
+    condition: np.ndarray,
+    share: np.ndarray,
+    mean: np.ndarray,
+    variance: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """From a row per sample: by how much the scatter of replicates exceeds the `variance` that
+    their cases explain at each point, and its degrees of freedom."""
+    cell, first = _codes(point, condition)
+    n = np.bincount(cell)[cell]
+    deviation = share * (mean - np.bincount(cell, mean)[cell] / n)
+    unexplained = np.where(n > 1, deviation**2 * n / (n - 1).clip(1) - variance, 0)
+    df = np.bincount(point[first], n[first] - 1)
+    return np.bincount(point, unexplained).clip(0), df.clip(1)
 
 
 def _least_plausible(strata: Strata, point: np.ndarray, t: np.ndarray) -> np.ndarray:
