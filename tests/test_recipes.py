@@ -38,7 +38,11 @@ def test_a_file_and_a_line_add_a_corruption_a_metric_and_a_model(tmp_path):
         (package / path).write_text(source)
         text = (package / catalog).read_text()
         (package / catalog).write_text(re.sub(r"\n(?=[]}]\n)", f"\n    {line}\n", text, count=1))
-    for path in ("models/baselines/centroid.py", "engine/fitting.py", "data/generators/waves.py"):
+    for path in (
+        "models/baselines/centroid/algorithm.py",
+        "engine/fitting.py",
+        "data/generators/waves.py",
+    ):
         text = (package / path).read_text()
         (package / path).write_text("# A remark.\n" + text.replace('"""', '"""Reworded. ', 1))
 

@@ -5,7 +5,8 @@ from aeon.testing.expected_results import _write_estimator_results as stored
 from aeon.testing.expected_results.expected_classifier_results import multivariate_expected_results
 
 from tsclab.errors import InputError
-from tsclab.models.features.catch22 import Catch22Classifier, FeatureSet
+from tsclab.models import Catch22Classifier
+from tsclab.models.features.catch22.algorithm import FeatureSet
 
 
 @pytest.mark.parametrize(

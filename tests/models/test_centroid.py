@@ -8,7 +8,7 @@ from scipy.special import softmax
 from sklearn.metrics import log_loss
 from sklearn.neighbors import NearestCentroid
 
-from tsclab.models.baselines.centroid import CentroidClassifier
+from tsclab.models import CentroidClassifier
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

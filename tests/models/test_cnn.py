@@ -7,8 +7,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 from tsclab.errors import InputError
+from tsclab.models import CNNClassifier
 from tsclab.models.clock import Clock
-from tsclab.models.networks.cnn import CNNClassifier, training
+from tsclab.models.networks.cnn import training
 from tsclab.models.networks.cnn.network import Layout
 from tsclab.models.networks.cnn.training import Training, infer
 

@@ -16,7 +16,7 @@ from tsclab.models import base
 from tsclab.models.algorithm import Algorithm
 from tsclab.models.catalog import BUILT_IN
 from tsclab.models.clock import Clock
-from tsclab.models.ridge.model import RidgeEstimator
+from tsclab.models.ridge.estimator import RidgeEstimator
 from tsclab.study.models import build_model
 
 GRIDS = {

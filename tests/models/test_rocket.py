@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import get_scorer, roc_auc_score
 
 from tsclab.errors import InputError
-from tsclab.models.convolution.rocket import RocketClassifier, classifier
+from tsclab.models import RocketClassifier
+from tsclab.models.convolution.rocket import algorithm
 from tsclab.models.convolution.rocket.transform import Kernels, normalise, transform
 
 
@@ -75,7 +76,7 @@ def test_features_too_many_to_store_give_the_same_scores(monkeypatch, n_kernels)
     X, y = waves(45, 2, 40)
     model = RocketClassifier(n_kernels, random_state=0)
     stored = model.fit(X, y).decision_function(X[::-1])
-    monkeypatch.setattr(classifier, "LARGEST_TABLE", 0)
+    monkeypatch.setattr(algorithm, "LARGEST_TABLE", 0)
     assert_allclose(model.fit(X, y).decision_function(X[::-1]), stored, atol=1e-12)
 
 

@@ -5,7 +5,7 @@ import pytest
 from aeon.classification import interval_based
 
 from tsclab.errors import InputError
-from tsclab.models.intervals.tsf import TimeSeriesForestClassifier
+from tsclab.models import TimeSeriesForestClassifier
 from tsclab.models.intervals.tsf.intervals import draw_intervals, interval_features
 
 

@@ -14,8 +14,9 @@ from tsfresh import select_features
 from tsfresh.utilities.dataframe_functions import impute
 
 from tsclab.errors import InputError
+from tsclab.models import TSFreshClassifier
 from tsclab.models.clock import Clock
-from tsclab.models.features.tsfresh import TSFreshClassifier, library
+from tsclab.models.features.tsfresh import library
 from tsclab.models.features.tsfresh.selection import Imputer, relevant_columns
 
 
@@ -114,7 +115,7 @@ def test_no_warning_or_log_reaches_the_user(caplog, capfd):
 
 
 def test_importing_the_classifier_does_not_import_tsfresh():
-    code = "import sys, tsclab.models.features.tsfresh; sys.exit('tsfresh' in sys.modules)"
+    code = "import sys, tsclab.models as m; m.TSFreshClassifier; sys.exit('tsfresh' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

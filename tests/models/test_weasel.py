@@ -15,7 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import tsclab
 from tsclab.errors import InputError
-from tsclab.models.dictionary.weasel import WEASEL, gram, grid
+from tsclab.models import WEASEL
+from tsclab.models.dictionary.weasel import gram, grid
 from tsclab.models.dictionary.weasel.bags import Bag, learn_vocabulary
 from tsclab.models.dictionary.weasel.gram import DenseGram, SparseGram, lower_gram
 from tsclab.models.dictionary.weasel.letters import (

@@ -3,6 +3,8 @@
 import io
 import json
 import pickle
+import subprocess
+import sys
 from pkgutil import resolve_name
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -143,3 +145,17 @@ def test_saving_overwrites_nothing_and_leaves_no_half_file(saved, tmp_path, monk
     with pytest.raises(ZeroDivisionError):
         model.save(tmp_path / "half")
     assert list(tmp_path.iterdir()) == [mine] and mine.read_text() == "mine"
+
+
+def test_predicting_imports_no_estimator_library(saved, tmp_path):
+    """aeon and scikit-learn take longer to import than `predict` may take in all."""
+    log(1, seed=2).to_csv(tmp_path / "new.csv", index=False)
+    modules = {path.partition(":")[0] for path in STORED.values() if "tsfresh" not in path}
+    code = f"""
+import sys, tsclab.cli, {", ".join(f"tsclab.{module}" for module in modules)}
+tsclab.cli.app(["predict", {str(saved)!r}, "new.csv", "--out", "p.csv"], standalone_mode=False)
+slow = {{"aeon", "sklearn", "matplotlib", "scipy.stats", "scipy.optimize", "tsclab.engine"}}
+print(sorted(slow & set(sys.modules)))
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=tmp_path)
+    assert ran.stdout.endswith("[]\n") and "accuracy" in ran.stdout, ran.stdout + ran.stderr

@@ -1,4 +1,4 @@
-"""The algorithm and the estimator of a model that is some features and then the ridge."""
+"""The algorithm of a model that is some features and then the ridge."""
 
 from abc import abstractmethod
 from functools import partial
@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from tsclab.models.algorithm import Algorithm, Prepared
-from tsclab.models.base import StagedClassifier
 from tsclab.models.clock import Clock
 from tsclab.models.prediction import Prediction
 from tsclab.models.ridge.classifier import PENALTIES, Ridge, fit_ridge
@@ -69,28 +68,3 @@ class RidgeAlgorithm(Algorithm[Prepared, list[RidgeModel]], Generic[Prepared, Tr
     def decisions(self, model: RidgeModel, prepared: Prepared, rows: np.ndarray) -> np.ndarray:
         """The ridge's scores for `rows`."""
         return model.ridge.scores(self.features(model.transform, prepared), rows, self.n_threads)
-
-
-class RidgeEstimator(StagedClassifier):
-    """Base of the classifiers whose `algorithm` is a `RidgeAlgorithm`."""
-
-    _algorithm: RidgeAlgorithm
-
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
-        """The ridge's scores, near 1 for a case's class and near -1 for the others.
-
-        Parameters
-        ----------
-        X : ndarray of shape (n_cases, n_channels, n_timepoints)
-
-        Returns
-        -------
-        ndarray of shape (n_cases, n_classes)
-            With two classes only the second column, of shape (n_cases,), as scikit-learn's
-            scorers expect.
-        """
-        self._check_is_fitted()
-        X = self._preprocess_collection(X, store_metadata=False)
-        self._check_shape(X)
-        scores = self._algorithm.decisions(self._fitted[0], self._prepare(X), np.arange(len(X)))
-        return scores[:, 1] if self.n_classes_ == 2 else scores

@@ -2,7 +2,3 @@
 
 Schäfer and Leser, "Fast and Accurate Time Series Classification with WEASEL", CIKM 2017.
 """
-
-from tsclab.models.dictionary.weasel.estimator import WEASEL
-
-__all__ = ["WEASEL"]

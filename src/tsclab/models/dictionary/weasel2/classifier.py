@@ -16,7 +16,7 @@ from tsclab.models.dictionary.weasel2.words import (
     PADDING,
 )
 from tsclab.models.ridge.classifier import ridge_cost
-from tsclab.models.ridge.model import RidgeEstimator
+from tsclab.models.ridge.estimator import RidgeEstimator
 
 
 class WEASEL_V2(RidgeEstimator):

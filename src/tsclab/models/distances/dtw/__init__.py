@@ -1,5 +1,1 @@
 """The nearest neighbour under dynamic time warping."""
-
-from tsclab.models.distances.dtw.classifier import DTWClassifier
-
-__all__ = ["DTWClassifier"]

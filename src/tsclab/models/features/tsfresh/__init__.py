@@ -1,5 +1,1 @@
 """A random forest on tsfresh's features."""
-
-from tsclab.models.features.tsfresh.classifier import TSFreshClassifier
-
-__all__ = ["TSFreshClassifier"]

@@ -1,5 +1,1 @@
 """QUANT: quantiles of fixed intervals, and extra trees."""
-
-from tsclab.models.intervals.quant.classifier import QUANTClassifier
-
-__all__ = ["QUANTClassifier"]

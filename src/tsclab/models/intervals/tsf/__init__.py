@@ -3,7 +3,3 @@
 Deng, Runger, Tuv and Martyanov, "A time series forest for classification and feature
 extraction", Information Sciences 239, 2013.
 """
-
-from tsclab.models.intervals.tsf.classifier import TimeSeriesForestClassifier
-
-__all__ = ["TimeSeriesForestClassifier"]

@@ -11,7 +11,7 @@ import numpy as np
 
 from tsclab.models.base import Cost, require_count, require_flag, require_share
 from tsclab.models.ridge.classifier import ridge_cost
-from tsclab.models.ridge.model import RidgeEstimator
+from tsclab.models.ridge.estimator import RidgeEstimator
 from tsclab.models.shapelets.rdst.algorithm import RDST
 from tsclab.models.shapelets.rdst.sampling import shapelet_length
 

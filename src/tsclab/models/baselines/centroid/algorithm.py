@@ -6,16 +6,12 @@ a common value with an unknown variance, the spread, which is zero where the cla
 The distribution of the spread is learnt from all frequencies together, so there is no threshold.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import polygamma, softmax
-from sklearn.covariance import oas
 
 from tsclab.models.algorithm import Algorithm
-from tsclab.models.base import Cost, StagedClassifier
 from tsclab.models.clock import Clock
 from tsclab.models.prediction import Prediction
 
@@ -141,43 +137,11 @@ def _discriminant(
     Noise that is correlated across coefficients would make plain distances overconfident. In
     these few dimensions its covariance can be measured.
     """
+    from sklearn.covariance import oas  # which a saved model need not wait for
+
     basis = np.linalg.svd(centroids[1:] - centroids[0], full_matrices=False)[2].T
     covariance = oas(residuals @ basis, assume_centered=True)[0] * len(residuals) / degrees
     covariance += VARIANCE_FLOOR * np.eye(len(covariance))
     points = centroids @ basis
     directions = np.linalg.solve(covariance, points.T)
     return basis @ directions, -(points.T * directions).sum(axis=0) / 2
-
-
-class CentroidClassifier(StagedClassifier):
-    """The nearest class mean, on denoised Fourier coefficients.
-
-    A linear baseline with nothing to tune. It comes near the best possible accuracy when each
-    class is one wave, in the same phase in every case, plus noise. It cannot see a pattern that
-    moves from case to case. Its probabilities take the training shares of the classes as priors.
-
-    Parameters
-    ----------
-    random_state : int, RandomState or None, default=None
-        Has no effect: the fit is deterministic.
-    """
-
-    _tags: ClassVar[dict[str, Any]] = {"capability:multithreading": False}
-
-    algorithm = CentroidAlgorithm
-    n_jobs = 1
-
-    def __init__(self, random_state: int | np.random.RandomState | None = None) -> None:
-        self.random_state = random_state
-        super().__init__()
-
-    @classmethod
-    def estimate_cost(
-        cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
-    ) -> Cost:
-        n_cases, n_channels, n_timepoints = shape
-        n_values = float(np.prod(shape))
-        fit = 1e-3 + 7e-9 * n_values + 4e-7 * n_channels * n_timepoints
-        n_frequencies = n_channels * (n_timepoints // 2 + 1)
-        peak = n_frequencies * (48 * n_cases + 100 * n_classes + 500)
-        return Cost(4e-9 * n_values, fit, 16 * n_cases * n_frequencies, peak)

@@ -1,0 +1,1 @@
+"""The nearest class mean, on denoised Fourier coefficients."""
