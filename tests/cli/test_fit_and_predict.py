@@ -33,6 +33,17 @@ def test_predictions_do_not_depend_on_labels_which_only_give_a_score(fitted):
     np.testing.assert_allclose(table.iloc[:, -3:], model.predict_proba("bare.csv"))
 
 
+def test_labels_that_the_model_never_saw_are_named(fitted):
+    new = pd.read_csv("new.csv")
+    new.replace("walk", "swim").to_csv("some.csv", index=False)
+    new.assign(label="unknown").to_csv("all.csv", index=False)
+    assert (
+        "8 have a label that the model never saw: 'swim'"
+        in fitted("predict model some.csv --out a")[1]
+    )
+    assert "no score" in fitted("predict model all.csv --out b")[1]
+
+
 def test_it_abstains_below_a_confidence_and_marks_unusual_cases(fitted):
     new = pd.read_csv("new.csv")
     new.loc[16:31, "acc"] = 0.5
@@ -70,6 +81,12 @@ def test_given_test_cases_are_scored_and_not_trained_on(fitted):
     text = fitted(f"{FIT}2 --test new.csv")[1]
     assert "fitted on 48 cases" in text and "On 24 test cases: accuracy" in text
     assert "fitted on 72 cases" in fitted(f"{FIT}3 --test new.csv --use-test")[1]
+
+
+def test_a_source_with_its_own_split_is_scored_on_its_test_cases(here):
+    score = here("fit GunPoint --model centroid --out model")[1].splitlines()[-1]
+    text = here("predict model GunPoint --out p.csv")[1]
+    assert "Wrote 200 cases" in text and score.replace("150 test", "150 given test") in text
 
 
 def test_compare_ends_with_the_command_that_fits_its_recommendation(here):

@@ -36,6 +36,13 @@ def test_a_recording_is_windowed_as_in_training_whatever_its_columns_and_labels(
         np.testing.assert_allclose(model.predict_proba(source), answer.probabilities)
 
 
+def test_one_recording_needs_no_subject_to_be_named_or_scored(model, tmp_path):
+    one = NEW[NEW["subject"] == "s0"]
+    one.drop(columns="subject").to_csv(tmp_path / "monday.csv", index=False)
+    assert set(model.classify(tmp_path / "monday.csv").ids["recording"]) == {"monday"}
+    assert model.score(tmp_path / "monday.csv") == model.score(one) > 0.5
+
+
 def test_named_channels_in_memory_are_matched_too(model, X):
     swapped = tsclab.Dataset(X[:, ::-1], np.zeros(len(X)), channels=("gyro", "acc"))
     nested = pd.DataFrame({"gyro": list(X[:, 1]), "acc": list(X[:, 0])})
@@ -51,7 +58,7 @@ def test_what_the_model_cannot_take_is_refused(model, X):
         (np.where(np.arange(32) < 5, X, np.nan), {}, "has 5 points"),
         (np.where(X > 55, np.inf, X), {}, "infinity"),
         (X[:0], {}, "no cases"),
-        (NEW.drop(columns="seconds"), {"rate": 50}, "10 points per second"),
+        (NEW.drop(columns="seconds"), {"rate": 50}, "takes 10 Hz"),
         (NEW, {"window": 20}, "window does not apply"),
         (X, {"step": 2}, "step does not apply"),
     ]:

@@ -52,6 +52,8 @@ def predict_to_file(
         if not _are_the_same(labelled.X, cases.X):
             predictions = model.classify_read(labelled)
             what += "" if cases.places is None else ", cut afresh so that each has one label"
+        if (is_test := labelled.about.is_test) is not None and is_test.any():
+            predictions, truth, what = predictions[is_test], truth[is_test], "given test cases"
         print(score_text(model, predictions, truth, what, min_confidence))
 
 
@@ -70,6 +72,8 @@ def score_text(
         shown = ", ".join(repr(str(label)) for label in strangers[:5]) + ", ..." * (
             len(strangers) > 5
         )
+        if len(stranger) == len(labels):
+            return f"There is no score, since the model never saw any of the labels: {shown}."
         lines.append(f"{len(stranger):,} have a label that the model never saw: {shown}.")
         truth[truth < 0] = len(model.classes_) + stranger
     scores = (

@@ -12,6 +12,7 @@ from tsclab.data.dataset import Dataset, Series
 from tsclab.data.files import Reading, as_series, read, read_by
 from tsclab.data.files.questions import not_applicable
 from tsclab.data.files.reading import About
+from tsclab.data.files.schema import rate_text
 from tsclab.errors import InputError
 from tsclab.shipping.ranges import Ranges
 
@@ -70,8 +71,8 @@ class Inputs:
         reading = reading.with_channels(self.channels, self.n_channels, "training")
         if rate and self.rate and not math.isclose(rate, self.rate, rel_tol=RATE_TOLERANCE):
             raise InputError(
-                f"The model takes {self.rate:g} points per second, and these series have "
-                f"{rate:g}. Resample them, or give them a column of times."
+                f"The model takes {rate_text(self.rate)}, and these series have "
+                f"{rate_text(rate)}. Resample them, or give them a column of times."
             )
         lengths = _lengths(reading.X)
         if lengths.min() < FAR_SHORTER * self.shortest:
@@ -102,10 +103,12 @@ class Inputs:
         if "window" in options:
             raise not_applicable("window", "the model takes the cases that it was trained on")
         schema = options.pop("schema", self.schema)
-        if labelled:
+        if not labelled:
+            return read_by(schema, source, **options | {"labels": None})
+        try:
+            return read(source, schema=schema, **options)
+        except InputError:  # labels will do without the subjects that training had
             return read(source, schema=schema, **{"group": "none"} | options)
-        options.pop("labels", None)
-        return read_by(schema, source, **options)
 
     def _read_arrays(self, X: Any) -> Reading:
         if (

@@ -10,6 +10,7 @@ import pandas as pd
 
 from tsclab.data.conform import LengthPolicy
 from tsclab.data.files import Reading
+from tsclab.data.files.schema import rate_text
 from tsclab.errors import InputError
 from tsclab.evaluation.decision import balanced_labels
 from tsclab.models.algorithm import Algorithm
@@ -137,7 +138,7 @@ class FittedModel:
         lines = [
             f"{self.name}, fitted on {self.class_counts.sum():,} cases of {len(self.classes_):,} "
             f"classes. It takes {n_channels:,} channel{'s' * (n_channels > 1)}{names} of {lengths} "
-            f"points{f' at {inputs.rate:g} Hz' if inputs.rate else ''}.",
+            f"points{f' at {rate_text(inputs.rate)}' if inputs.rate else ''}.",
             self.calibration_note,
         ]
         if self.balanced:

@@ -1,7 +1,8 @@
 """What a fitted model says about new cases."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from tsclab.errors import InputError
 
 MOST_CAUSES = 4
+_PER_CASE = ("ids", "predicted", "probabilities", "unusual")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,11 @@ class Predictions:
     probabilities: np.ndarray
     unusual: np.ndarray
     notes: tuple[str, ...] = ()
+
+    def __getitem__(self, cases: np.ndarray) -> Self:
+        """The answers for the cases of a boolean mask."""
+        per_case = {name: getattr(self, name)[cases] for name in _PER_CASE}
+        return replace(self, **per_case | {"ids": per_case["ids"].reset_index(drop=True)})
 
     @property
     def confidence(self) -> np.ndarray:

@@ -94,7 +94,7 @@ def read_by(schema: Schema | dict[str, Any], source: Source, **options: Any) -> 
     for option in ("test", "labels"):
         if getattr(parsed, option) is not None:
             raise not_applicable(option, "no labels are read")
-    return _read_one(source, parsed, needs_labels=False)
+    return _read(source, parsed, needs_labels=False)
 
 
 def _read(source: Source, options: ReadOptions, needs_labels: bool) -> Reading:

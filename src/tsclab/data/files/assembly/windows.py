@@ -58,7 +58,8 @@ def _cut(stretches: Stretches, paced: Paced, name: str) -> Reading:
     if not counts.any():
         raise InputError(
             f"No window of {length:,} points fits: the longest stretch without a pause or a change "
-            f"of label, subject or file has {sizes[is_used].max(initial=0):,}. Give a shorter one."
+            f"of label, subject or file has {sizes[is_used].max(initial=0):,}. "
+            "Give longer recordings, or train on a shorter window."
         )
     check_values(
         int(counts.sum()) * schema.n_channels * length,
