@@ -27,6 +27,9 @@ from tsclab.api.fitting import DEFAULT_MODEL, subset
 from tsclab.evaluation.units import codes
 
 WISDM = {"columns": "subject,label,x,y,z", "window": "5s", "rate": 20}
+SMALL_PROBLEMS = """ArrowHead Beef DistalPhalanxOutlineAgeGroup DistalPhalanxTW ECG200
+GunPointAgeSpan Lightning7 ProximalPhalanxOutlineCorrect SonyAIBORobotSurface1 SyntheticControl
+ToeSegmentation1 Wine"""
 FAULTS = {
     "none": lambda X: X,
     "in g": lambda X: X / 9.81,
@@ -112,10 +115,10 @@ def subjects(folder: Path, models: list[str]) -> list[dict]:
     return [summary(name, outcomes(name, train, test)) for name in models]
 
 
-def archive(folder: Path, models: list[str], problems: list[str] | None) -> list[dict]:
+def archive(folder: Path, models: list[str], problems: list[str]) -> list[dict]:
     """All problems' test cases, pooled."""
     splits = []
-    for problem in problems or sorted(path.name for path in folder.iterdir() if path.is_dir()):
+    for problem in problems:
         train, test = (min(folder.glob(f"{problem}/*_{part}.*")) for part in ("TRAIN", "TEST"))
         data = tsclab.load(train, test=test)
         splits.append([subset(data, np.flatnonzero(data.is_test == side)) for side in (0, 1)])
@@ -127,7 +130,7 @@ def main() -> None:
     parser.add_argument("measure", choices=["start", "portable", "subjects", "archive"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--models", nargs="+", default=[DEFAULT_MODEL])
-    parser.add_argument("--problems", nargs="+")
+    parser.add_argument("--problems", nargs="+", default=SMALL_PROBLEMS.split())
     given = parser.parse_args()
     with TemporaryDirectory() as work:
         rows = {

@@ -28,4 +28,4 @@ def fit_and_save(
     if data.is_test is not None and not options["use_test"]:
         test = subset(data, np.flatnonzero(data.is_test))
         print("The given test cases were left out. --use-test trains on them too.")
-        print(score_text(model, model.classify(test), test.y, "test cases"))
+        print(score_text(model, model.classify(test), test.y, "test case"))

@@ -41,19 +41,20 @@ def predict_to_file(
 
     for note in predictions.notes:
         print(f"Note: {note}")
-    what = "case" if cases.places is None else "window"
-    print(f"Wrote {len(table):,} {what}{'s' * (len(table) > 1)} to {out}")
+    noun = "case" if cases.places is None else "window"
+    print(f"Wrote {_count(len(table), noun)} to {out}")
     if n_unsure := np.count_nonzero(predictions.confidence < min_confidence):
         print(f"{n_unsure:,} of them have no class: its probability is below {min_confidence:g}.")
     if warning := predictions.warning():
         print(f"Warning: {warning}", file=sys.stderr)
     if labelled is not None and (truth := labelled.about.y) is not None:
-        what = f"labelled {what}s"
+        what = f"labelled {noun}"
         if not _are_the_same(labelled.X, cases.X):
             predictions = model.classify_read(labelled)
-            what += "" if cases.places is None else ", cut afresh so that each has one label"
+            if cases.places is not None:
+                print("For the score, windows are cut afresh, so that each has one label.")
         if (is_test := labelled.about.is_test) is not None and is_test.any():
-            predictions, truth, what = predictions[is_test], truth[is_test], "given test cases"
+            predictions, truth, what = predictions[is_test], truth[is_test], f"given test {noun}"
         print(score_text(model, predictions, truth, what, min_confidence))
 
 
@@ -79,7 +80,7 @@ def score_text(
     scores = (
         f"{m.title} {m(truth, Prediction(predicted)):.3f}" for m in (ACCURACY, BALANCED_ACCURACY)
     )
-    lines.insert(0, f"On {len(truth):,} {what}: {', '.join(scores)}.")
+    lines.insert(0, f"On {_count(len(truth), what)}: {', '.join(scores)}.")
     if min_confidence and (sure := predictions.confidence >= min_confidence).any():
         accuracy = np.mean(truth[sure] == predicted[sure])
         lines.append(f"On the {sure.sum():,} of them that get a class: accuracy {accuracy:.3f}.")
@@ -99,3 +100,7 @@ def _labelled(model: FittedModel, source: str, reading: dict[str, Any]) -> Readi
 def _are_the_same(one: Series, other: Series) -> bool:
     equal = partial(np.array_equal, equal_nan=True)
     return len(one) == len(other) and all(map(equal, one, other))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
