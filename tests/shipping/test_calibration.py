@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import softmax
+from sklearn.neighbors import KNeighborsClassifier
 
 import tsclab
 from tsclab import InputError
@@ -54,6 +55,14 @@ def test_a_class_of_one_case_or_too_few_to_hold_out_are_borne():
     assert np.median(stray.predict_proba(X).max(axis=1)) > 0.9
     two = np.unique(y, return_index=True)[1]
     assert "Too few" in tsclab.fit(X[two], y[two], model="centroid").calibration_note
+
+
+def test_an_outside_estimator_needs_only_to_fit_all_cases_and_leaves_the_global_stream():
+    X, y = tsclab.simulate(classes=2, length=20, cases=12)
+    before = np.random.get_state()[1].copy()
+    model = tsclab.fit(X, y, model=KNeighborsClassifier(11))
+    assert "Too few" in model.calibration_note and model.estimator_.n_samples_fit_ == 12
+    np.testing.assert_array_equal(np.random.get_state()[1], before)
 
 
 @pytest.mark.parametrize(

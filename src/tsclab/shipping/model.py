@@ -69,6 +69,13 @@ class FittedModel:
         setting = self.algorithm.settings[0]
         return setting.get_params() if hasattr(setting, "get_params") else dict(vars(setting))
 
+    @property
+    def estimator_(self) -> Any:
+        """The fitted outside estimator. It knows each class by its position in `classes_`."""
+        if self.built_in:
+            raise AttributeError("Only an outside estimator is kept as one. See `parameters`.")
+        return self.fitted.estimators[0]
+
     def predict(self, X: Any, **reading: Any) -> np.ndarray:
         """The class of each case. It warns of cases that lie far outside the training data."""
         return _warned(self.classify(X, **reading)).predicted

@@ -1,5 +1,7 @@
 """Fit one setting on all the cases, and calibrate it on inner folds."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,17 @@ from tsclab.study.models import ModelGrid
 Folds = list[tuple[np.ndarray, np.ndarray]]
 
 
+@contextmanager
+def _numpy_stream_kept() -> Iterator[None]:
+    """An outside estimator is seeded through NumPy's global stream, which is the caller's here."""
+    state = np.random.get_state()
+    try:
+        yield
+    finally:
+        np.random.set_state(state)
+
+
+@_numpy_stream_kept()
 def train(
     model: ModelGrid,
     data: Dataset,
@@ -89,7 +102,9 @@ def _recalibrate(
     clock, held_out = Clock(1), np.full((len(y), y.max() + 1), np.nan)
     for rest, test in folds:
         seen, codes = np.unique(y[rest], return_inverse=True)
-        if len(test := test[np.isin(y[test], seen)]):
+        if not len(test := test[np.isin(y[test], seen)]):
+            continue
+        with suppress(ValueError):  # as from an estimator that needs more cases than a fold has
             fitted = algorithm.fit(prepared, rest, codes, clock)
             [prediction] = algorithm.predict(fitted, prepared, test, clock)
             held_out[test] = 0
