@@ -71,6 +71,11 @@ class Weasel2(RidgeAlgorithm[np.ndarray, Vocabulary]):
 
     penalties = np.logspace(-1, 5, 10)
 
+    @property
+    def is_calibrated(self) -> bool:  # type: ignore[override]
+        """Words that were chosen by a case's label flatter its leave-one-out score."""
+        return all(setting.max_feature_count is None for setting in self.settings)
+
     def prepare(self, X: np.ndarray, clock: Clock) -> np.ndarray:
         return X
 
@@ -83,7 +88,9 @@ class Weasel2(RidgeAlgorithm[np.ndarray, Vocabulary]):
         lines = as_lines(scaling(X[rows[sample]]))
         alphabets = Alphabets.learn(members, lines, rng, self.n_threads)
         counts = count_words(alphabets, lines, self.n_threads)
-        kept = choose_words(counts, y[sample], max(1, 2 * chosen.max_feature_count // len(members)))
+        most = chosen.max_feature_count
+        n_kept = N_WORDS if most is None else max(1, 2 * most // len(members))
+        kept = choose_words(counts, y[sample], n_kept)
         return Vocabulary(scaling, alphabets, kept, dict(zip(rows[sample], counts, strict=True)))
 
     def features(self, vocabulary: Vocabulary, X: np.ndarray) -> Features:

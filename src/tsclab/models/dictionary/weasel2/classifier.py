@@ -29,8 +29,9 @@ class WEASEL_V2(RidgeEstimator):
     ----------
     min_window : int, default=4
         The shortest window to draw.
-    max_feature_count : int, default=30000
-        The most words to keep for the series, and again for their differences.
+    max_feature_count : int or None, default=None
+        The most words to keep for the series, and again for their differences: aeon keeps 30,000.
+        They are chosen by the labels, which makes the probabilities too confident in noise.
     rescale : bool, default=True
         Bring each channel to mean 0 and SD 1 over the training cases, so that units do not matter.
     random_state : int, RandomState or None, default=None
@@ -45,7 +46,7 @@ class WEASEL_V2(RidgeEstimator):
     def __init__(
         self,
         min_window: int = 4,
-        max_feature_count: int = 30000,
+        max_feature_count: int | None = None,
         rescale: bool = True,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int = 1,
@@ -59,7 +60,8 @@ class WEASEL_V2(RidgeEstimator):
 
     def check_parameters(self) -> None:
         require_count("min_window", self.min_window, 3)
-        require_count("max_feature_count", self.max_feature_count)
+        if self.max_feature_count is not None:
+            require_count("max_feature_count", self.max_feature_count)
         require_flag("rescale", self.rescale)
 
     def min_length(self) -> int:
@@ -74,7 +76,7 @@ class WEASEL_V2(RidgeEstimator):
         counting = n_cases * 2 * size * (n_timepoints + 2 * PADDING) * (3e-9 + 1.2e-10 * longest)
         seconds, peak = 0.0, 0.0
         for setting in settings:
-            n_columns = min(2 * size * N_WORDS, 2 * setting.max_feature_count)
+            n_columns = 2 * min(size * N_WORDS, setting.max_feature_count or size * N_WORDS)
             time, memory = ridge_cost(n_cases, n_columns, counting)
             seconds, peak = seconds + time + 6e-4 * size, max(peak, memory)
         counts = 4 * (len(settings) + 1) * min(n_cases, SAMPLE_CASES) * size * N_WORDS
