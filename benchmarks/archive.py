@@ -4,7 +4,8 @@
 
 FOLDER holds NAME/NAME_TRAIN.* and NAME/NAME_TEST.*. PUBLISHED has a row per problem and a column
 per classifier. Problems are taken smallest first, and on each the libraries take turns. A time is
-one fit and one prediction on one core, without compilation.
+one fit and one prediction on one core, without compilation. `auto` is set against aeon's MR-Hydra
+and the published HIVE-COTE 2. With --seeds, tsclab's figures are means over so many seeds.
 
 Each result is appended to RESULTS, and what is there already is not measured again. Several copies
 can share that file: give each its own --core.
@@ -42,7 +43,9 @@ PUBLISHED_NAMES = {
     "rdst": ["RDST"],
     "weasel2": ["WEASEL-2"],
     "dtw": ["1NN-DTW"],
+    "auto": ["HC2"],
 }
+AEON_RIVALS = {"auto": "mrhydra"}
 LIBRARIES = ["tsclab", "aeon", *PEERS]
 N_BINS = 15
 
@@ -57,6 +60,7 @@ def parse() -> argparse.Namespace:
     add("--models", nargs="+", choices=PUBLISHED_NAMES, default=list(PUBLISHED_NAMES))
     add("--problems", nargs="+", help="default: all")
     add("--libraries", nargs="+", choices=LIBRARIES, default=LIBRARIES)
+    add("--seeds", type=int, default=1, help="for tsclab; other libraries get the first")
     add("--most-training", type=int, default=1000, help="only tsclab runs on more training cases")
     add("--dtw-seconds", type=float, default=60, help="skip another library's DTW if it needs more")
     add("--minutes", type=float, default=np.inf, help="start nothing later; 0 only prints tables")
@@ -83,15 +87,22 @@ def read_problem(train: Path) -> Fold:
 
 
 def read_results(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+    lines = path.read_text().splitlines() if path.exists() else []
+    return [{"seed": SEED} | json.loads(line) for line in lines]
 
 
-def makers(model: str, libraries: list[str]) -> dict[str, Callable[[], Any]]:
-    """What makes the model's estimator, in each of the libraries that is installed and has it."""
-    every = {"tsclab": ours, "aeon": aeon}
+def makers(
+    model: str, libraries: list[str], n_seeds: int
+) -> dict[tuple[str, int], Callable[[], Any]]:
+    """What makes the model's estimator, by seed and by library that is installed and has it."""
+    every = {"tsclab": ours, "aeon": lambda name, seed: aeon(AEON_RIVALS.get(name, name), seed)}
     every |= {name: make for name, (make, models) in PEERS.items() if model in models}
     installed = [name for name in libraries if name in every and find_spec(name)]
-    return {name: partial(every[name], model, SEED) for name in installed}
+    return {
+        (name, seed): partial(every[name], model, seed)
+        for name in installed
+        for seed in range(SEED, SEED + (n_seeds if name == "tsclab" else 1))
+    }
 
 
 def timed(function: Callable[[], Any]) -> tuple[float, Any]:
@@ -140,14 +151,15 @@ def work(options: argparse.Namespace) -> None:
                 continue
             with claim:
                 done = {
-                    (r["problem"], r["model"], r["library"]) for r in read_results(options.results)
+                    (r["problem"], r["model"], r["library"], r["seed"])
+                    for r in read_results(options.results)
                 }
-                for library, make in makers(model, libraries).items():
-                    if (problem, model, library) in done:
+                for (library, seed), make in makers(model, libraries, options.seeds).items():
+                    if (problem, model, library, seed) in done:
                         continue
                     own = library == "tsclab"
                     limit = options.dtw_seconds if model == "dtw" and not own else np.inf
-                    record = {"problem": problem, "model": model, "library": library}
+                    record = {"problem": problem, "model": model, "library": library, "seed": seed}
                     try:
                         if (model, library) not in warm:
                             make().fit(X, y).predict(X[:2])
@@ -172,15 +184,18 @@ def report(options: argparse.Namespace) -> None:
         return
     published, accuracy, speed = pd.read_csv(options.published, index_col=0), [], []
     for model, rows in table.set_index("problem").groupby("model", sort=False):
-        own = rows[rows["library"] == "tsclab"]
-        if own.empty:
+        runs = rows[rows["library"] == "tsclab"]
+        if runs.empty:
             continue
+        own = runs.groupby("problem")[["accuracy", "seconds"]].mean()
         columns = published.columns.intersection(PUBLISHED_NAMES[model])
         theirs = published[columns].mean(axis=1).reindex(own.index).dropna()
         compared = own["accuracy"][theirs.index] if len(theirs) else own["accuracy"]
-        error = np.abs(np.sum(own["overconfidence"].tolist(), axis=0)).sum() / own["n_tested"].sum()
+        excess = np.sum(runs["overconfidence"].tolist(), axis=0)
+        error = np.abs(excess).sum() / runs["n_tested"].sum()
         accuracy.append(
-            {"model": model, "problems": len(compared), "accuracy": compared.mean()}
+            {"model": model, "problems": len(compared), "seeds": len(runs) / len(own)}
+            | {"accuracy": compared.mean()}
             | {"published": theirs.mean(), "difference": compared.mean() - theirs.mean()}
             | {"its SE": (compared - theirs).sem(), "seconds": own["seconds"].sum()}
             | {"calibration error": np.nan if model == "dtw" else error}

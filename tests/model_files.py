@@ -14,6 +14,7 @@ import tsclab
 from tsclab.models.catalog import BUILT_IN
 from tsclab.models.convolution.classifiers import MultiRocketHydraClassifier
 from tsclab.models.convolution.transform import Design
+from tsclab.models.ensemble.classifier import MEMBERS
 from tsclab.shipping.file.container import FORMAT
 from tsclab.study.models import build_model
 
@@ -54,11 +55,21 @@ def log(subjects, seed, points=64):
     return pd.concat(parts, ignore_index=True)
 
 
+def small_members():
+    """While it is open, `auto` combines small models, with MiniRocket for MR-Hydra."""
+    names = {name: "minirocket" if name == "mrhydra" else name for name in MEMBERS}
+    return patch.dict(MEMBERS, {name: small(other) for name, other in names.items()})
+
+
+def small(name):
+    return build_model(name, SMALL.get(name, {})).settings[0].estimator
+
+
 def small_model(name):
     """Fitted on windows of a log. MR-Hydra has no parameter that makes it small enough."""
-    estimator = build_model(name, SMALL.get(name, {})).settings[0].estimator
-    with patch.object(MultiRocketHydraClassifier, "design", lambda _: Design(4, 3, 84, 32, 4)):
-        return tsclab.fit(log(3, seed=0), model=estimator, window="1.6s", jobs=1)
+    design = patch.object(MultiRocketHydraClassifier, "design", lambda _: Design(4, 3, 84, 32, 4))
+    with design, small_members():
+        return tsclab.fit(log(3, seed=0), model=small(name), window="1.6s", jobs=1)
 
 
 def add_missing():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from aeon.testing.estimator_checking import parametrize_with_checks
 from joblib import parallel_config
+from model_files import small_members
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
@@ -23,6 +24,7 @@ GRIDS = {
     "naive": {},
     "naive_weighted": {},
     "centroid": {},
+    "linear": {},
     "rocket": {"n_kernels": [50, 200]},
     "minirocket": {"n_kernels": [840, 168]},
     "multirocket": {"n_kernels": 168, "max_dilations_per_kernel": [2, 1]},
@@ -41,8 +43,15 @@ GRIDS = {
     "weasel2": {"max_feature_count": [2000, 30000]},
     "dtw": {"window": [0.1, 1.0]},
     "cnn": {"n_epochs": [300, 40]},
+    "auto": {"time_budget": [1000, 0.01]},
 }
 LEARNERS = [name for name in GRIDS if not name.startswith("naive")]
+
+
+@pytest.fixture(autouse=True)
+def _quick_auto():
+    with small_members():
+        yield
 
 
 def estimator(name):

@@ -18,7 +18,7 @@ from tsclab.results.outputs import STUDY, listed, replace_files, unchanged
 from tsclab.study.files import content_key
 from tsclab.study.spec import Study
 
-MODELS = ("naive", "centroid", "rocket", "weasel", "catch22", "tsfresh", "tsf", "cnn")
+MODELS = ("naive", "centroid", "rocket", "weasel", "catch22", "tsfresh", "tsf", "cnn", "auto")
 LARGE = 5000
 """From this many cases, one fifth of them is test enough, and the stress test has fewer levels."""
 

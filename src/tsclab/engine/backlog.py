@@ -60,7 +60,7 @@ class Backlog:
         for datasets in random.sample(list(by_training.values()), len(by_training)):
             yield from (Describe(d) for d in datasets if d.key not in self._described)
             fits = [fit for model in self._plan.models for fit in self._missing(datasets, model)]
-            tasks = [task for fit in fits for task in self._cut(fit, n_idle)]
+            tasks = [task for fit in _with_members(fits) for task in self._cut(fit, n_idle)]
             yield from sorted(tasks, key=lambda task: -task.seconds)
 
     def measurements(self, run: Run) -> list[MeasureMemory]:
@@ -128,3 +128,22 @@ class Backlog:
             n_tasks = max(math.floor(rest / least), 1)
         tasks = replace(fit, seconds=rest).by_folds(n_tasks)
         return [replace(task, seconds=task.seconds + cost.prepare_seconds) for task in tasks]
+
+
+def _with_members(fits: list[Fit]) -> list[Fit]:
+    """Move each setting that another model combines into that model's task for the same folds."""
+    hosts = [fit for fit in fits if fit.model.members]
+    guests: dict[Fit, list[ModelGrid]] = defaultdict(list)
+    others = []
+    for fit in (fit for fit in fits if not fit.model.members):
+        model, scope = fit.model, (fit.datasets, fit.folds, fit.validate)
+        for host in hosts:
+            if (host.datasets, host.folds, host.validate) == scope:
+                shared = tuple(s for s in model.settings if s.key in host.model.members)
+                if shared:
+                    guests[host].append(replace(model, settings=shared))
+                    rest = tuple(s for s in model.settings if s not in shared)
+                    model = replace(model, settings=rest)
+        if model.settings:
+            others.append(replace(fit, model=model))
+    return [replace(host, members=tuple(guests[host])) for host in hosts] + others

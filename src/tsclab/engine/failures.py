@@ -18,7 +18,7 @@ class FailureCounts:
         self._failures: dict[str, Counter[str]] = defaultdict(Counter)
 
     def note(self, task: Fit, worked: bool) -> None:
-        for setting in task.model.settings:
+        for setting in task.grid.settings:
             if worked:
                 self._working.add(setting.key)
             else:
@@ -28,7 +28,9 @@ class FailureCounts:
         return all(setting.key in self._working for setting in task.model.settings)
 
     def gives_up(self, task: Fit) -> bool:
-        return all(self._hopeless(s.key, task.dataset.training_key) for s in task.model.settings)
+        """Never with members on board: should it fail, they are tried by themselves."""
+        training, settings = task.dataset.training_key, task.model.settings
+        return not task.members and all(self._hopeless(s.key, training) for s in settings)
 
     def _hopeless(self, setting: str, training: str) -> bool:
         failures = self._failures[setting]

@@ -4,6 +4,7 @@ The code of this module, and of what it imports, is part of every result's key.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,6 +15,8 @@ from tsclab.engine.training_set import Fold, TrainingSet, take
 from tsclab.errors import InputError
 from tsclab.evaluation.decision import balanced_labels
 from tsclab.evaluation.metrics.labels import ACCURACY, BALANCED_ACCURACY
+from tsclab.evaluation.units import groups_of
+from tsclab.models.algorithm import Goal
 from tsclab.models.clock import Clock
 from tsclab.models.prediction import Prediction
 
@@ -79,7 +82,9 @@ class Trainer:
         if len(classes) < 2:
             raise InputError("The fold's training cases are all of one class.")
         clock = self._clock(prepared.seconds * len(rows) / len(prepared.rows))
-        fitted = self._algorithm.fit(prepared.values, prepared.rows.searchsorted(rows), y, clock)
+        goal = Goal(groups_of(self._training.clean, rows), self._balanced)
+        places = prepared.rows.searchsorted(rows)
+        fitted = self._algorithm.fit_for(goal, prepared.values, places, y, clock)
         return Trained(fitted, classes, np.bincount(y), clock.seconds + self._drawing.seconds)
 
     def predict(
@@ -103,7 +108,7 @@ class Trainer:
         if scores is not None and len(trained.classes) < n_classes:
             scores = np.full((len(labels), n_classes), min(scores.min(), 0.0))
             scores[:, trained.classes] = prediction.scores
-        return Prediction(trained.classes[labels], scores, prediction.kind)
+        return replace(prediction, labels=trained.classes[labels], scores=scores)
 
     def _clock(self, seconds: np.ndarray | float = 0.0) -> Clock:
         clock = Clock(len(self._algorithm.settings))

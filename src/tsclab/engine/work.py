@@ -77,6 +77,7 @@ class Fit:
     training set. `seconds` is a forecast.
 
     With `n_parts`, so many `Prepare` tasks do its first stage, and their results become `parts`.
+    `members` are settings of other models that this one combines, and so fits for them.
     """
 
     log: ClassVar[Log] = "fits"
@@ -87,15 +88,23 @@ class Fit:
     seconds: float
     n_parts: int = 0
     parts: tuple[bytes, ...] = ()
+    members: tuple[ModelGrid, ...] = ()
 
     @property
     def dataset(self) -> DatasetSpec:
         return self.datasets[0]
 
     @property
+    def grid(self) -> ModelGrid:
+        """All the settings that it fits."""
+        others = [setting for member in self.members for setting in member.settings]
+        settings = (*self.model.settings, *others)
+        return replace(self.model, settings=settings) if others else self.model
+
+    @property
     def n_fits(self) -> int:
         """One for each dataset, setting and fold."""
-        return len(self.datasets) * len(self.model.settings) * len(self.folds)
+        return len(self.datasets) * len(self.grid.settings) * len(self.folds)
 
     @property
     def n_rounds(self) -> int:
@@ -109,9 +118,11 @@ class Fit:
         return [replace(self, folds=share, seconds=each * len(share)) for share in shares]
 
     def smaller(self) -> list["Fit"]:
-        """The same work a setting at a time, or else a fold at a time, or else a dataset."""
-        whole, settings = replace(self, n_parts=0, parts=()), self.model.settings
-        if len(settings) > 1:
+        """The same work a model at a time, or else a setting, a fold or a dataset at a time."""
+        whole, settings = replace(self, n_parts=0, parts=(), members=()), self.model.settings
+        if self.members:
+            tasks = [replace(whole, model=model) for model in (self.model, *self.members)]
+        elif len(settings) > 1:
             tasks = [replace(whole, model=replace(self.model, settings=(s,))) for s in settings]
         elif len(self.folds) > 1:
             return whole.by_folds(len(self.folds))
@@ -125,19 +136,19 @@ class Fit:
         training, parts = data.training, [pickle.loads(part) for part in self.parts]
         folds = [training.fold(number, self.validate) for number in self.folds]
         views = data.views([dataset.corruptions for dataset in self.datasets])
-        results = cross_validate(self.model, training, views, folds, data.evaluation, parts)
+        results = cross_validate(self.grid, training, views, folds, data.evaluation, parts)
         return encode(self._records(results, training))
 
     def _records(
         self, results: Iterator[FoldResult], training: TrainingSet
     ) -> Iterator[dict[str, Any]]:
-        units = independent_units(training.clean, training.splits)
+        units, settings = independent_units(training.clean, training.splits), self.grid.settings
         for result in results:
             fold, prediction = result.fold, result.prediction
             truth = training.truth[fold.test]
             record = FitRecord(
                 data_key=self.datasets[result.view].key,
-                setting_key=self.model.settings[result.setting].key,
+                setting_key=settings[result.setting].key,
                 fold=fold.number,
                 fit_seconds=result.fit_seconds,
                 predict_seconds=result.predict_seconds,
@@ -151,6 +162,8 @@ class Fit:
                 metrics_key=metrics_key(),
                 hardware=hardware(),
             )
+            if prediction.weights:
+                record["weights"] = prediction.weights
             own = result.on_training
             on_training = {} if own is None else measure(training.y[fold.train], own)
             yield {

@@ -61,6 +61,12 @@ def units_of(data: Dataset, cases: np.ndarray) -> Units:
     return Units(codes(first_case)[unit_code], unit != subject, along)
 
 
+def groups_of(data: Dataset, cases: np.ndarray) -> np.ndarray | None:
+    """The unit of each of `cases`, or None if every case stands alone."""
+    units = units_of(data, cases)
+    return None if units.are_cases else units.unit
+
+
 def timelines(data: Dataset, cases: np.ndarray) -> list[Places]:
     """Where `cases` were cut, and where their overlaps put them, as far as either is known.
 

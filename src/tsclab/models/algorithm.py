@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,17 @@ from tsclab.models.prediction import Prediction
 
 Prepared = TypeVar("Prepared")
 Fitted = TypeVar("Fitted")
+
+
+class Goal(NamedTuple):
+    """How a fit will be judged.
+
+    `groups` has a code for each training row, shared by rows that are not independent, and is None
+    if all are. `balanced` says that each class counts equally, however many cases it has.
+    """
+
+    groups: np.ndarray | None = None
+    balanced: bool = False
 
 
 class Algorithm(ABC, Generic[Prepared, Fitted]):
@@ -70,6 +81,12 @@ class Algorithm(ABC, Generic[Prepared, Fitted]):
 
         `y` holds the class code of each of `rows`: from 0, at least two, none skipped.
         """
+
+    def fit_for(
+        self, goal: Goal, prepared: Prepared, rows: np.ndarray, y: np.ndarray, clock: Clock
+    ) -> Fitted:
+        """`fit`, given the goal. Only a model that judges its own parts has any use for it."""
+        return self.fit(prepared, rows, y, clock)
 
     @abstractmethod
     def predict(

@@ -61,6 +61,10 @@ class StagedClassifier(BaseClassifier):
         """The shortest series that this setting can take."""
         return 1
 
+    def members(self) -> dict[str, "StagedClassifier"]:
+        """The models that it combines. Its algorithm takes them as further settings of its grid."""
+        return {}
+
     @classmethod
     def estimate_cost(
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int

@@ -14,6 +14,7 @@ BUILT_IN = {
     "naive": Entry("baselines.naive.classifier", "NaiveClassifier"),
     "naive_weighted": Entry("baselines.naive.classifier", "WeightedNaiveClassifier"),
     "centroid": Entry("baselines.centroid.classifier", "CentroidClassifier"),
+    "linear": Entry("baselines.linear.classifier", "LinearClassifier"),
     "rocket": Entry("convolution.rocket.classifier", "RocketClassifier"),
     "minirocket": Entry("convolution.classifiers", "MiniRocketClassifier"),
     "multirocket": Entry("convolution.classifiers", "MultiRocketClassifier"),
@@ -28,4 +29,5 @@ BUILT_IN = {
     "weasel2": Entry("dictionary.weasel2.classifier", "WEASEL_V2"),
     "dtw": Entry("distances.dtw.classifier", "DTWClassifier"),
     "cnn": Entry("networks.cnn.classifier", "CNNClassifier"),
+    "auto": Entry("ensemble.classifier", "AutoClassifier"),
 }

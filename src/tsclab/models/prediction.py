@@ -14,12 +14,14 @@ Kind = Literal["labels", "decisions", "probabilities"]
 class Prediction:
     """A class code per case and, unless `kind` is "labels", its (n_cases, n_classes) scores.
 
-    Decisions only rank the classes. A case's probabilities add up to 1.
+    Decisions only rank the classes. A case's probabilities add up to 1. A model that combines
+    others gives the share that each had, by name, as `weights`.
     """
 
     labels: np.ndarray
     scores: np.ndarray | None = None
     kind: Kind = "labels"
+    weights: dict[str, float] | None = None
 
     def __post_init__(self) -> None:
         if (self.scores is None) != (self.kind == "labels"):

@@ -21,6 +21,7 @@ _OF_RESULTS = {
     "What explains the score": causes.causes,
     "Cost": models.cost,
     "Settings and errors": models.settings_and_errors,
+    "Weights": models.members,
     "Probabilities": models.probabilities,
     "Further tests": models.further_tests,
 }

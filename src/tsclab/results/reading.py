@@ -66,6 +66,7 @@ def open_run(folder: str | Path) -> Run:
         warnings=manifest.get("warnings", []),
         fold_predictions=partial(_fold_predictions, store, chosen),
         source_keys=dict(zip(datasets["dataset"], datasets["source_key"], strict=True)),
+        weights=_weights(store, chosen[chosen["n_members"] > 0]),
     )
 
 
@@ -98,11 +99,12 @@ def _fits(store: Store, manifest: Manifest) -> tuple[pd.DataFrame, dict[str, str
             validation = fit.get(f"validation_{metric}")
             if validation is not None or key not in rows or np.isnan(rows[key][0]):
                 counts = [position, len(fit["cases"]), len(set(fit["truth"]))]
+                counts.append(len(fit.get("weights", ())))
                 values = [validation, *counts, *_metrics(fit), *map(fit.get, others)]
                 rows[key] = np.array(values, dtype=float)
                 for part, text in fit.get("hardware", {}).items():
                     hardware[part][text] = None
-    whole = ["position", "n_test", "n_test_classes"]
+    whole = ["position", "n_test", "n_test_classes", "n_members"]
     columns = ["validation", *whole, *METRICS, *others]
     table = pd.DataFrame(np.reshape(list(rows.values()), (-1, len(columns))), columns=columns)
     fits = pd.DataFrame(list(rows), columns=[*_KEYS, "fold"]).join(table)
@@ -149,6 +151,16 @@ def _fold_predictions(store: Store, chosen: pd.DataFrame) -> Iterator[FoldPredic
             predict_seconds=fit["predict_seconds"],
             kind=prediction.kind,
         )
+
+
+def _weights(store: Store, combined: pd.DataFrame) -> pd.DataFrame:
+    records = store.records_at("fits", combined["position"]) if len(combined) else []
+    rows = [
+        (row.dataset, row.model, row.fold, *member)
+        for row, fit in zip(combined.itertuples(), records, strict=False)
+        for member in fit["weights"].items()
+    ]
+    return pd.DataFrame(rows, columns=[*PAIR, "fold", "member", "weight"])
 
 
 def _predictions(store: Store, chosen: pd.DataFrame) -> pd.DataFrame:

@@ -35,6 +35,7 @@ class FitRecord(TypedDict):
     predicted: list[int]
     scores: list[list[float]] | None
     kind: NotRequired[Kind]
+    weights: NotRequired[dict[str, float]]
     metrics_key: NotRequired[str]
     hardware: NotRequired[dict[str, str]]
 

@@ -87,6 +87,9 @@ class Run:
         What makes the scores doubtful, for the top of the answer.
     source_keys : dict
         For each dataset, a key for its clean cases; empty in results of format 1.
+    weights : DataFrame
+        A row per member of a combined model and fold behind `summary`: ``dataset``, ``model``,
+        ``fold``, ``member`` and ``weight``.
     fold_predictions : callable
         Reads the per-case scores behind `summary` from the store, one fold at a time.
     """
@@ -107,3 +110,4 @@ class Run:
     fold_predictions: Callable[[], Iterator[FoldPrediction]]
     warnings: list[str] = field(default_factory=list)
     source_keys: dict[str, str] = field(default_factory=dict)
+    weights: pd.DataFrame = field(default_factory=pd.DataFrame)

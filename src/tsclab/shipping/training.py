@@ -10,9 +10,9 @@ from tsclab.data.conform import LengthPolicy
 from tsclab.data.dataset import Dataset
 from tsclab.errors import InputError
 from tsclab.evaluation.splits import inner_folds
-from tsclab.evaluation.units import units_of
+from tsclab.evaluation.units import groups_of
 from tsclab.machine import GB, usable_memory
-from tsclab.models.algorithm import Algorithm
+from tsclab.models.algorithm import Algorithm, Goal
 from tsclab.models.catalog import BUILT_IN
 from tsclab.models.clock import Clock
 from tsclab.shipping.calibration import Recalibration, as_probabilities
@@ -51,11 +51,14 @@ def train(
     algorithm.draw(clock)
     prepared = algorithm.prepare(algorithm.conform(data.X, unequal_lengths), clock)
 
-    recalibration, are_related = None, not units_of(data, rows).are_cases
-    if algorithm.is_calibrated and not are_related:
+    goal = Goal(groups_of(data, rows), balanced and model.built_in)
+    recalibration, are_related = None, goal.groups is not None
+    apart = " that keep subjects, recordings and overlaps apart" * are_related
+    if model.members and (not are_related or inner_folds(data, y, rows, seed)):
+        note = f"Its weights and probabilities are learnt on inner folds{apart}."
+    elif algorithm.is_calibrated and not are_related:
         note = "Its probabilities are calibrated by leaving out one case at a time."
     elif recalibration := _recalibrate(algorithm, prepared, y, inner_folds(data, y, rows, seed)):
-        apart = " that keep subjects, recordings and overlaps apart" * are_related
         note = f"Its probabilities are calibrated on inner folds{apart}."
     else:
         note = "Too few cases or subjects could be held out to calibrate its probabilities."
@@ -64,11 +67,11 @@ def train(
         built_in=model.built_in,
         classes_=np.array(classes.tolist()) if classes.dtype == object else classes,
         class_counts=counts,
-        balanced=balanced and model.built_in,
+        balanced=goal.balanced,
         inputs=Inputs.of(data),
         unequal_lengths=unequal_lengths,
         algorithm=algorithm,
-        fitted=algorithm.fit(prepared, rows, y, clock),
+        fitted=algorithm.fit_for(goal, prepared, rows, y, clock),
         recalibration=recalibration,
         calibration_note=note,
     )

@@ -59,6 +59,12 @@ class ModelGrid:
         """The shortest series that every setting can take."""
         return max(s.estimator.min_length() for s in self.settings) if self.built_in else 1
 
+    @cached_property
+    def members(self) -> set[str]:
+        """The keys of the settings that it combines, and so can fit for them at no cost."""
+        members = self.settings[0].estimator.members() if self.built_in else {}
+        return {_key(member, flatten=False) for member in members.values()}
+
     @property
     def joins(self) -> bool:
         """Whether workers can share its first stage."""
@@ -96,10 +102,14 @@ def build_model(name: str, entry: Any) -> ModelGrid:
         raise InputError(f"models.{name}: {error}") from error.__cause__
     settings: dict[str, Setting] = {}
     for parameters, estimator in zip(grid, estimators, strict=True):
-        adapter = None if _is_built_in(type(estimator)) else EstimatorAdapter
-        key = fingerprint([estimator, flatten, adapter])
+        key = _key(estimator, flatten)
         settings.setdefault(key, Setting(label(parameters) or "default", key, estimator))
     return ModelGrid(name, tuple(settings.values()), flatten)
+
+
+def _key(estimator: Any, flatten: bool) -> str:
+    adapter = None if _is_built_in(type(estimator)) else EstimatorAdapter
+    return fingerprint([estimator, flatten, adapter])
 
 
 def _is_built_in(kind: type) -> bool:

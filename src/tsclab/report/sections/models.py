@@ -8,6 +8,7 @@ from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.recommendation import choices
 from tsclab.analysis.recommendation.costs import costs
+from tsclab.analysis.recommendation.members import member_weights
 from tsclab.analysis.recommendation.ranking import ranking
 from tsclab.analysis.statistics.reliability import reliability
 from tsclab.report.exhibits import Chart, Exhibit, Table
@@ -126,6 +127,20 @@ def settings_and_errors(analysis: Analysis) -> Iterator[Exhibit]:
             "confusion", heading, caption + shown, lambda: classes.confusion(table(), learners)
         )
     yield Table("confusion", "Answers by true class", caption, table, folded=True)
+
+
+def members(analysis: Analysis) -> Iterator[Exhibit]:
+    """The weights of the models that combine others."""
+    if len(analysis.run.weights):
+        caption = (
+            "Each member's share in the decisions, learnt on the training cases and averaged over "
+            "the folds. centroid and linear find differences at fixed times; quant, the spread of "
+            "values in an interval or a band of frequencies; mrhydra and rdst, shapes wherever "
+            "they are; weasel2, how often patterns recur. A blank member was not fitted."
+        )
+        make = partial(member_weights, analysis)
+        folded = analysis.run.weights["dataset"].nunique() > 30
+        yield Table("weights", "What kind of signal is there?", caption, make, folded=folded)
 
 
 def probabilities(analysis: Analysis) -> Iterator[Exhibit]:
