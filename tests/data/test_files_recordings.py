@@ -69,6 +69,8 @@ def test_windows_stay_within_one_label_and_subject(options, length, step):
         ).assign(label=np.tile(np.repeat(["walk", "run"], [120, 80]), 3)),
         log(time=np.arange(600) * 50).rename(columns={"time": "Time (ms)"}),
         log(id=np.arange(600)),
+        log(seconds_elapsed=np.arange(600) / 20 + 0.3, **{"Sample Index": np.arange(600) % 256}),
+        log(time=None, Zeit=pd.date_range("2024-01-31", periods=600, freq="50ms").astype(str)),
     ],
 )
 def test_the_way_a_clock_is_written_does_not_change_the_windows(changed):
@@ -123,9 +125,10 @@ def test_other_and_uneven_rates_are_brought_to_the_slowest_without_aliasing():
 def test_a_duration_needs_a_rate_or_a_unit():
     with pytest.raises(InputError, match="option rate"):
         load(log(time=None), window="2s")
-    with pytest.raises(Question) as asked:
-        load(log(time=np.arange(600) * 50), window="2s")
-    assert asked.value.choices[0].options == {"rate": 20}
+    for step in (50, 50_000, 50_000_000):
+        with pytest.raises(Question) as asked:
+            load(log(time=np.arange(600) * step), window="2s")
+        assert asked.value.choices[0].options == {"rate": 20}
     for time in (None, np.arange(600) * 50, np.arange(600)):
         assert_array_equal(load(log(time=time), window="2s", rate=20).X, cut(40, 40)[0])
 
@@ -164,6 +167,16 @@ def test_a_log_without_a_header_is_read_by_the_advice_or_by_names(tmp_path):
         data = load(path, window=40, **options)
         assert_array_equal(data.X, cut(40, 40)[0])
         assert set(data.groups) == {"7", "8", "9"}
+
+
+def test_without_a_header_no_clock_is_signal_and_no_reading_is_lost_in_one(tmp_path):
+    frame = log(subject=None, uneven=np.random.default_rng(0).integers(1, 99, 600).cumsum())
+    frame.to_csv(path := tmp_path / "raw.csv", index=False, header=False)
+    assert_array_equal(load(path, label=1, window=40).X, cut(40, 40)[0])
+    frame["time"] = [f"12:00:{t:06.3f} -> {x}" for t, x in zip(frame.time, frame.x, strict=True)]
+    frame.drop(columns="x").to_csv(path, index=False, header=False)
+    with pytest.raises(InputError, match=r"Line 1: the time '12:00:00\.000 -> "):
+        load(path, label=1, window=40)
 
 
 @pytest.mark.parametrize("order", ["time", "kind"])

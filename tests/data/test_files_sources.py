@@ -140,13 +140,68 @@ def test_test_cases_have_their_own_second_files(folder):
     files = {f"X_{side}.txt": matrix(X[rows, 0]) for side, rows in sides.items()}
     files |= {"y_train.txt": "\n".join(Y[::2]), "y_test.txt": "\n".join(Y[::-2])}
     path = folder(files)
-    by_options = load(path / "X_train.txt", labels=path / "y_train.txt", test=path / "X_test.txt")
+    by_options = load(path / "X_{split}.txt", labels=path / "y_{split}.txt")
     for data in (load(path), by_options):
         assert_array_equal(data.X[data.is_test, 0], X[1::2, 0])
         assert_array_equal(data.y[data.is_test], Y[::-2])
-    (path / "y_test.txt").unlink()
-    with pytest.raises(InputError, match="by row"):
-        load(path / "X_train.txt", labels=path / "y_train.txt", test=path / "X_test.txt")
+
+
+def test_test_cases_never_take_the_labels_of_training_cases_with_their_ids():
+    with pytest.raises(InputError, match=r"Write \{split\}"):
+        load(long(), labels=ABOUT, test=long().assign(x=0.5))
+
+
+def test_labels_may_be_a_series_as_pandas_saves_it(folder):
+    path = folder({"a.csv": long().to_csv(index=False), "y.csv": pd.Series(Y)[::-1].to_csv()})
+    assert_cases(load(path))
+
+
+def test_a_table_of_features_beside_the_files_of_channels_is_no_channel(folder):
+    path = folder(LAYOUTS["file per channel"] | {"features.txt": matrix(X[:, 0, :7])})
+    with pytest.raises(InputError, match="differ in their columns"):
+        load(path)
+    assert_cases(load(path / "acc_{channel}.txt", labels=path / "y.txt"))
+
+
+def test_a_path_takes_a_suffix_in_any_letter_case_and_a_folder_skips_empty_files(folder):
+    files = {f"{Y[i]}/{i}.{'CSV' if i < 6 else 'csv'}": case(i) for i in range(12)}
+    assert_cases(load(folder(files) / "{label}/*.csv"))
+    assert_cases(load(folder({"run/annotation.csv": ""})))
+
+
+def test_folders_without_a_role_get_a_question(folder):
+    path = folder({f"0{SUBJECTS[i]}/{i}.csv": case(i, label=Y[i]) for i in range(12)})
+    with pytest.raises(Question, match="what the folders '01', '02', '03'") as asked:
+        load(path)
+    grouped, plain = (load(path, **choice.options) for choice in asked.value.choices)
+    assert grouped.groups.tolist() == [name[:2] for name in grouped.ids]
+    assert plain.groups is None
+
+
+@pytest.mark.parametrize(
+    "name", ["U{subject}/{label}_U{subject}_R{i}.csv", "{label}.{i}k{subject}f.csv"]
+)
+def test_a_name_that_holds_more_than_the_class_is_not_taken_for_it(folder, name):
+    path = folder({name.format(label=Y[i], subject=SUBJECTS[i], i=i): case(i) for i in range(12)})
+    with pytest.raises(Question, match=r"write \{label\} for it") as asked:
+        load(path)
+    assert {"label": "stem"} not in [choice.options for choice in asked.value.choices]
+
+
+def test_a_file_of_one_column_has_no_labels_in_it(folder):
+    path = folder({f"{Y[i][0].upper()}{i:03}.txt": matrix(X[i, 0] // 0.5) for i in range(12)})
+    assert load(path / "{label}???.txt").class_counts == {"R": 6, "W": 6}
+    with pytest.raises(Question, match="where its labels are"):
+        load(folder({f"R{i}.txt": matrix(X[0, 0] // 0.5) for i in range(100, 112)}))
+
+
+def test_a_column_that_some_files_lack_is_left_out_or_asked_about(folder):
+    files = LAYOUTS["folder per class"]
+    assert_cases(load(folder(files | {"run/0.csv": case(0, index=range(20))})))
+    path = folder({"run/0.csv": case(0, z=X[1, 0])})
+    with pytest.raises(Question, match="has no column 'z'") as asked:
+        load(path)
+    assert_cases(load(path, **asked.value.choices[0].options))
 
 
 def test_a_bad_cell_among_many_files_is_named_by_file_and_line(folder):

@@ -57,6 +57,7 @@ def read(tmp_path):
         "label,2024-02-01,2024-01-31,2024-02-02\na,-2,1.5,3\nb,5.25,4,6\n",
         "id,label,jan,feb,mar\n1,a,1.5,-2,3\n2,b,4,5.25,6\n",
         "label,08:45,09:00,09:15\na,1.5,-2,3\nb,4,5.25,6\n",
+        "label,weight,0 min,5 min,10 min\na,70.5,1.5,-2,3\nb,81.5,4,5.25,6\n",
         "label,-0.1,0,0.1\na,1.5,-2,3\nb,4,5.25,6\n",
     ],
 )
@@ -252,6 +253,18 @@ def test_a_stacking_column_of_an_unusual_name_gets_a_question(read):
     with pytest.raises(Question) as asked:
         read(table)
     assert_array_equal(read(table, **asked.value.choices[0].options).X, X)
+
+
+def test_a_column_named_kind_does_not_stack_rows_of_different_times_unasked(read):
+    table = long().assign(kind=["u", "v"] * 66)
+    with pytest.raises(Question, match="which channel") as asked:
+        read(table)
+    assert_array_equal(read(table, **asked.value.choices[1].options).X, X)
+
+
+def test_the_option_time_does_not_make_channels_of_time_points(read):
+    with pytest.raises(Question, match="time does not apply"):
+        read(wide(when=range(12)), time="when")
 
 
 def test_a_channel_in_two_spellings_is_refused(read):

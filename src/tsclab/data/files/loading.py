@@ -19,13 +19,9 @@ from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import not_applicable
 from tsclab.data.files.reading import Reading
 from tsclab.data.files.schema import Schema
-from tsclab.data.files.sources.finding import (
-    BUNDLED,
-    bundled_file,
-    source_name,
-)
+from tsclab.data.files.sources.finding import BUNDLED, bundled_file, source_name
 from tsclab.data.files.sources.gathering import Source, gather
-from tsclab.data.files.sources.paths import is_pattern, twin_for_test
+from tsclab.data.files.sources.paths import is_pattern
 from tsclab.data.files.tables.columns import release_memory
 from tsclab.errors import InputError, unknown
 
@@ -109,7 +105,7 @@ def _read(source: Source, options: ReadOptions, needs_labels: bool) -> Reading:
     if test is None:
         return reading
     assert reading.schema is not None
-    options = replace(_for_test(options), rate=reading.schema.rate)
+    options = replace(options, test=None, rate=reading.schema.rate)
     held_out = _read_one(test, options, needs_labels=reading.about.y is not None)
     with blamed_on("Test cases"):
         reading = reading.with_test(held_out)
@@ -121,16 +117,6 @@ def _bundled_name(source: Source) -> str | None:
         return None
     name = next((name for name in BUNDLED if name.lower() == str(source).lower()), None)
     return name if name and not Path(source).exists() else None
-
-
-def _for_test(options: ReadOptions) -> ReadOptions:
-    """The test cases have their own second files, where y_test.txt lies beside y_train.txt."""
-    twins: dict[str, Any] = {
-        name: str(twin)
-        for name, path in {"labels": options.labels, "group": options.group}.items()
-        if isinstance(path, str | Path) and (twin := twin_for_test(path))
-    }
-    return replace(options, test=None, **twins)
 
 
 def _read_one(source: Source, options: ReadOptions, needs_labels: bool) -> Reading:

@@ -105,8 +105,9 @@ def _starts(sizes: np.ndarray, recording: np.ndarray) -> np.ndarray:
 def _points(span: int | str | None, paced: Paced) -> int:
     if not isinstance(span, str):
         return int(span or 0)
+    seconds = duration(span) or 0
     if (rate := paced.schema.rate) is not None:
-        if (points := round((duration(span) or 0) * rate)) < 1:
+        if (points := round(seconds * rate)) < 1:
             raise InputError(f"{span} is less than one point, at {rate:g} points per second.")
         return points
     if not (interval := paced.schema.interval):
@@ -114,13 +115,11 @@ def _points(span: int | str | None, paced: Paced) -> int:
             f"To count the points in {span}, give the samples per second with the option rate. "
             "Or give window and step as numbers of points."
         )
+    units = ("seconds", "milliseconds", "microseconds", "nanoseconds")
+    rates = {unit: float(f"{1000**i / interval:.6g}") for i, unit in enumerate(units)}
+    fitting = [(unit, rate) for unit, rate in rates.items() if rate * seconds >= 2]
     raise Question(
         f"The time column steps by {interval:g}, in a unit that it does not name. To count the "
         f"points in {span}, give the samples per second with the option rate.",
-        Choice("If it counts milliseconds", {"rate": _short(1000 / interval)}),
-        Choice("If it counts seconds", {"rate": _short(1 / interval)}),
+        *(Choice(f"If it counts {unit}", {"rate": rate}) for unit, rate in fitting[:2]),
     )
-
-
-def _short(number: float) -> int | float:
-    return int(number) if number.is_integer() else float(f"{number:.6g}")

@@ -128,7 +128,8 @@ def _names_the_label(row: Row, below: list[Row], options: ReadOptions) -> bool:
 
 def _counts_time(row: Row, below: list[Row]) -> bool:
     """Whether a row's numbers are names of time points, beside words that are no labels."""
-    if len(row) > 1 and all(cell == str(n) for n, cell in enumerate(row)):  # as pandas writes
+    numbers = row if row[0] else row[1:]  # as pandas writes them, with or without an index
+    if len(row) > 1 and all(cell == str(n) for n, cell in enumerate(numbers)):
         return True
     row = _edges(row)
     text = [j for j, cell in enumerate(row) if not is_number(cell)]

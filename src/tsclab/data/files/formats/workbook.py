@@ -90,7 +90,7 @@ def _label(names: list[str], options: ReadOptions) -> str | None:
 def _which_sheet(names: list[str]) -> Question:
     return Question(
         f"The sheets {listing(names)} could each be the data.",
-        Choice(f"To read one, such as {names[0]!r}", {"sheet": names[0]}),
+        *(Choice(f"To read {name!r}", {"sheet": name}) for name in names[:4]),
         Choice("To read them all", {"sheet": "*"}),
     )
 

@@ -1,7 +1,5 @@
 """Which columns tell cases apart, order their rows, and name their channels."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
@@ -11,13 +9,10 @@ from tsclab.data.files.inference.roles import Roles
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question, not_applicable
 from tsclab.data.files.tables.cells import key, listing
-from tsclab.data.files.tables.names import ROW_NUMBER, has_usual_name
+from tsclab.data.files.tables.names import CLOCK_NAME, ROW_NUMBER, has_usual_name
 from tsclab.data.files.tables.rows import RowSets
 from tsclab.data.files.tables.table import BLOCK, FILE, SAMPLE, Table
 
-CLOCK_NAME = re.compile(
-    r".*(time|clock|stamp|tick|elapsed|epoch|frame|sample|millis|second).*|secs?|ms"
-)
 MOST_KINDS = 1024
 
 
@@ -47,7 +42,7 @@ def identify_points(table: Table, roles: Roles, options: ReadOptions, notes: lis
         per_kind = RowSets.by(table, [*roles.ids, roles.stacked]) if roles.stacked else runs
         if clock := _find_clock(table, roles, per_kind, has_own_ids):
             roles.take("time", clock)
-            notes.append(f"The column {clock!r} rises steadily, so it is taken for the time.")
+            notes.append(f"The column {clock!r} runs like a clock, so it is taken for the time.")
         elif has_own_ids and not options.window and not roles.stacked:
             raise _ask_for_time(roles)
     if options.window:
@@ -151,19 +146,22 @@ def _stacking_column(
     """The column that tells apart the rows of one case and time, if there are several."""
     varying = [name for name in _few_valued(table, roles) if len(cases.changes(table.codes(name)))]
     named = [name for name in varying if has_usual_name(name, "stacked")]
-    words = [name for name in varying if not table.is_numeric(name)]
-    for name in set(named[:1]) & set(words):
-        if not options.window or evidence.mean_run(table, name) < 5:  # or devices take turns
-            return name
+    words = [name for name in named if not table.is_numeric(name)]
+    if options.window:  # devices that take turns for long runs of rows are no channels
+        words = [name for name in words if evidence.mean_run(table, name) < 5]
     candidates = named or [*varying, *([roles.label] if roles.label and not options.window else [])]
     if not roles.time or not candidates:
-        return None
+        return next(iter(words), None)
     moments = cases.of_row.astype(np.int64) * (len(table) + 1) + table.coded(roles.time[-1])[0]
     moments = pd.factorize(moments)[0]
-    if 4 * (moments.max() + 1) > 3 * len(table):  # a few repeats are slips
+    n_ties = len(table) / (moments.max() + 1)
+    if n_ties < 4 / 3:  # a few repeats are slips
+        if words:
+            raise _ask_if_stacked(words[0])
         return None
+    if words:
+        return words[0]
     for name in candidates:
-        n_ties = len(table) / (moments.max() + 1)
         if table.is_numeric(name) and evidence.n_distinct(table, name) > 2 * n_ties:
             continue  # a sensor of whole numbers
         if evidence.n_pairs(moments, table.coded(name)[0]) < 0.95 * len(table):
@@ -177,6 +175,14 @@ def _stacking_column(
     return None
 
 
+def _ask_if_stacked(column: str) -> Question:
+    return Question(
+        f"The column {column!r} may say which channel each row holds.",
+        Choice("If it does", {"stacked": column}),
+        Choice("If it does not", {"stacked": "none"}),
+    )
+
+
 def _channel_of_row(table: Table, roles: Roles) -> str | None:
     """In a wide table, the column that says which channel of its case a row holds."""
     for name in table.notable:
@@ -186,17 +192,15 @@ def _channel_of_row(table: Table, roles: Roles) -> str | None:
             if len(RowSets.by(table, roles.ids).changes(table.codes(name))):
                 return name
         elif not np.ptp(np.bincount(table.codes(name))):
-            raise Question(
-                f"The column {name!r} may say which channel each row holds.",
-                Choice("If so, and the cases are in the same order for each", {"stacked": name}),
-                Choice("If each row is a case", {"stacked": "none"}),
-            )
+            raise _ask_if_stacked(name)
     return None
 
 
 def _find_clock(table: Table, roles: Roles, runs: RowSets, has_ids: bool) -> str | None:
     """A column of an unusual name that counts time."""
     rest = [name for name in roles.rest[:64] if name in table.columns and name not in roles.signal]
+    if stamps := [name for name in rest if evidence.holds_stamps(table, name)]:
+        return stamps[0]
     if not roles.signal and sum(map(table.is_numeric, rest)) < 2:
         return None
     for name in rest:

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 from unicodedata import normalize
-
-import numpy as np
 
 from tsclab.data.files.inference import evidence
 from tsclab.data.files.inference.roles import Roles
@@ -13,7 +13,7 @@ from tsclab.data.files.questions import Choice, Question
 from tsclab.data.files.schema import Schema
 from tsclab.data.files.tables.cells import key, listing, natural
 from tsclab.data.files.tables.grid import PLAIN, channels_of, suggests_time
-from tsclab.data.files.tables.names import find_name, is_bookkeeping, is_identifier
+from tsclab.data.files.tables.names import CLOCK_NAME, find_name, is_bookkeeping, is_identifier
 from tsclab.data.files.tables.rows import RowSets
 from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
@@ -23,7 +23,7 @@ ALSO_SENSORS = ("no", "nr", "t", "step", "index", "trace")
 
 
 def point_channels(table: Table, roles: Roles, rows: RowSets, options: ReadOptions) -> Channels:
-    """The numeric columns, but for row numbers and codes that only tell cases apart."""
+    """The numeric columns, but for row numbers, further clocks, and codes that tell cases apart."""
     if roles.signal:
         return {name: [name] for name in roles.signal}
     numeric = [name for name in roles.rest if name not in table.joined and table.is_numeric(name)]
@@ -32,8 +32,16 @@ def point_channels(table: Table, roles: Roles, rows: RowSets, options: ReadOptio
         raise InputError(f"No column of numbers is left for the series: {listing(table.names)}.")
     if numeric[0] == table.own_columns[0] and evidence.counts_rows(table, numeric):
         numeric = numeric[1:]
-    codes = {name for name in numeric[:64] if _is_code(table, name, rows, bool(options.window))}
-    return {name: [name] for name in [n for n in numeric if n not in codes] or numeric}
+    is_log = bool(options.window)
+    shared = [name for name in numeric if name not in table.absent]
+    others = {n for n in shared[:64] if _is_code(table, n, rows, is_log) or _counts(table, n, rows)}
+    signal = [name for name in shared if name not in others] or shared
+    if signal and (lacking := [name for name in numeric if name in table.absent]):
+        raise Question(
+            f"{table.absent[lacking[0]]} has no column {lacking[0]!r}, which other files have.",
+            Choice("To read the channels that all files have", {"channels": ",".join(signal)}),
+        )
+    return {name: [name] for name in signal or numeric}
 
 
 def series_channels(table: Table, roles: Roles, options: ReadOptions) -> Channels:
@@ -95,26 +103,21 @@ def _without_leaders(table: Table, run: list[str], options: ReadOptions) -> list
         run = run[1:]
     if table.has_header or len(run) < 4 or len(table) < 12:
         return run
-    leaders = 0
-    while leaders < 3 and evidence.is_whole(table, run[leaders]):
-        leaders += 1
-    if not 0 < leaders < 3 or any(evidence.is_whole(table, name) for name in run[leaders:][:3]):
+    leaders = list(takewhile(partial(evidence.is_whole, table), run[:3]))
+    signal = run[len(leaders) :]
+    if not leaders or any(evidence.is_whole(table, name) for name in signal[:3]):
         return run
-    counts = [evidence.n_distinct(table, name) for name in run[:leaders]]
-    if max(counts) < 3:
+    subject = max(leaders, key=partial(evidence.n_distinct, table))
+    if evidence.n_distinct(table, subject) < 3:
         return run
     if options.rules_out("group") or not all(map(str.isdecimal, run)):
-        return run[leaders:]
-    subject = run[int(np.argmax(counts))]
-    rest = {"channels": f"{run[leaders]}-{run[-1]}"}
+        return signal
     choices = [
-        Choice("If that is no signal", rest),
+        Choice("If that is no signal", {"channels": f"{signal[0]}-{run[-1]}"}),
         Choice("If it is all signal", {"channels": f"{run[0]}-{run[-1]}"}),
     ]
-    if options.group is None and max(counts) <= len(table) / 2:
-        choices.insert(
-            0, Choice("If it is the subject", {"group": subject} | (rest if leaders > 1 else {}))
-        )
+    if options.group is None:
+        choices.insert(0, Choice("If it is the subject", {"group": subject}))
     raise Question(f"Column {subject} holds whole numbers, and those after it do not.", *choices)
 
 
@@ -122,11 +125,19 @@ def _is_bookkeeping(table: Table, column: str, rows: RowSets) -> bool:
     """A name such as NO or T may be a sensor's. Then the values decide."""
     if not is_bookkeeping(column):
         return False
-    if key(column) not in ALSO_SENSORS or is_identifier(column):
+    if key(column) not in ALSO_SENSORS or is_identifier(column) or column in table.absent:
         return True
     if evidence.is_clock(table, column, rows) or evidence.is_constant(table, column, rows):
         return True
     return evidence.is_whole(table, column) and evidence.n_distinct(table, column) == len(table)
+
+
+def _counts(table: Table, column: str, rows: RowSets) -> bool:
+    """Whether a column is a second clock, such as the seconds elapsed beside a time stamp."""
+    if column.isdecimal():
+        is_counter = evidence.is_whole(table, column) and evidence.rises(table, column)
+        return is_counter or evidence.is_clock(table, column, rows)
+    return bool(CLOCK_NAME.fullmatch(key(column))) and evidence.rises(table, column)
 
 
 def _is_code(table: Table, column: str, rows: RowSets, is_log: bool) -> bool:

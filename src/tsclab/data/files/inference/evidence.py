@@ -1,5 +1,7 @@
 """What a column's values say about it. The first rows are enough for most of it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -12,7 +14,7 @@ LONG_RUN = 50
 
 def is_whole(table: Table, column: str) -> bool:
     """Whether a column holds text or whole numbers, as labels and ids do and readings rarely."""
-    if table.holds_series(column):
+    if table.holds_series(column) or column in table.absent:
         return False
     if not table.is_numeric(column):
         return True
@@ -73,6 +75,13 @@ def is_clock(table: Table, column: str, rows: RowSets) -> bool:
     if len(steps) < FEWEST_ROWS or not (usual := np.median(steps)) > 0:
         return False
     return bool((np.abs(steps / usual - 1) < 0.5).mean() > 0.9)
+
+
+def holds_stamps(table: Table, column: str) -> bool:
+    """Whether a column's cells start like a time of day or a date, and most differ."""
+    cells = list(map(str, table.columns[column][:FEWEST_ROWS].to_pylist()))
+    are_stamps = all(re.match(r"\d\d?:\d\d|\d+([-/.])\d\d?\1\d\d", cell) for cell in cells)
+    return are_stamps and 2 * len(set(cells)) > len(cells)
 
 
 def counts_rows(table: Table, columns: list[str]) -> bool:

@@ -13,6 +13,8 @@ from tsclab.data.files.tables.table import SAMPLE, Table
 
 MOST_CLASSES = 100
 FEWEST_TO_DOUBT = 8
+NUMBERED = re.compile(r"\d.*[\W_]|[\W_].*\d")
+"""A name such as walk_2 holds more than a class."""
 WAYS_TO_LABEL = (
     "Name a column of classes with the option label, or a second file with labels. "
     "For a file or folder per class, give a path with a field, such as data/{label}/*.csv."
@@ -25,7 +27,7 @@ def label_of_format(table: Table, roles: Roles, notes: list[str]) -> str | None:
     if column in roles.rest and column is not None:
         if not column.isdecimal():
             return column
-        if _is_first(table, roles) and not _in_paths(table):
+        if _is_first(table, roles) and not _in_paths(table) and len(table.own_columns) > 1:
             notes.append("There is no header, and the labels are in the first column.")
             return column
     in_paths = _in_paths(table)
@@ -52,7 +54,8 @@ def label_choices(table: Table, roles: Roles) -> Question:
     places = {name: f"the field {name!r}" for name in fields}
     places |= {name: f"column {name if name.isdecimal() else repr(name)}" for name in columns}
     if all(map(table.is_numeric, columns)):
-        places |= {name: f"each file's {name}" for name in _in_paths(table)}
+        whole = [n for n in _in_paths(table) if not any(map(NUMBERED.search, table.implied[n]))]
+        places |= {name: f"each file's {name}" for name in whole}
     choices = [
         Choice(f"If {place} holds them ({_some(table, name)})", {"label": name})
         for name, place in list(places.items())[:4]
@@ -60,10 +63,13 @@ def label_choices(table: Table, roles: Roles) -> Question:
     cause = "It does not say where its labels are."
     if table.has_header:
         cause = f"No column is named label, class or target: {listing(table.names)}."
-    if not choices:
+    if len(table.files) > 1 and not columns:
+        cause += (
+            f" If a part of a path such as {table.files[0]!r} is the class, write {{label}} for "
+            "it, and * for what else varies. For a second file of labels, give the option labels."
+        )
+    elif not choices:
         cause = f"{cause if table.has_header else 'It is unlabelled.'} {WAYS_TO_LABEL}"
-    elif len(table.files) > 1 and not columns:
-        cause += " If a part of each path is the class, mark it, as in data/{label}_*.csv."
     return Question(cause, *choices)
 
 
@@ -74,9 +80,11 @@ def _some(table: Table, column: str) -> str:
 def _in_paths(table: Table) -> list[str]:
     """Of the folders' and the files' names, those that could be classes."""
     folders, stems = (table.implied.get(name, []) for name in (FOLDER, STEM))
-    n_folders, n_stems = (len(set(names)) if all(names) else 0 for names in (folders, stems))
-    found = [FOLDER] if n_folders > 1 else []
-    repeats_folder = len(set(zip(folders, stems, strict=True))) == n_folders
+    found = [FOLDER] if len(set(folders)) > 1 and all(folders) else []
+    if found:  # a first word that recurs across the folders is their rival
+        stems = [re.split(r"[\W_]", stem)[0] for stem in stems]
+    n_stems = len(set(stems)) if all(stems) else 0
+    repeats_folder = len(set(zip(folders, stems, strict=True))) == len(set(folders))
     adds_nothing = found and (repeats_folder or n_stems == len(stems) or all(map(is_number, stems)))
     if 1 < n_stems <= max(20, len(stems) / 2) and not adds_nothing:
         found.append(STEM)

@@ -59,7 +59,7 @@ class Layout:
         if options.time is not None and not options.rules_out("id"):
             if self.ids_repeat and (roles.time or options.id is not None):
                 return True
-            if roles.time and not roles.ids:
+            if roles.time and not roles.ids and not self.names_time:
                 return True
         if roles.stacked and self.is_bare and len(self.numeric) > FEW_COLUMNS:
             return False

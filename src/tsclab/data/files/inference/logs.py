@@ -11,6 +11,7 @@ from tsclab.data.files.inference.roles import Roles
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question
 from tsclab.data.files.tables.cells import counted
+from tsclab.data.files.tables.grid import names_channels
 from tsclab.data.files.tables.rows import RowSets
 from tsclab.data.files.tables.table import Table
 
@@ -63,9 +64,11 @@ def ask_for_window(table: Table, roles: Roles, options: ReadOptions, *others: Ch
     choices = [Choice(f"To cut it into cases of {window:,} points", advice | {"window": window})]
     if roles.group and not roles.ids and not len(owners.changes(labels)) and len(owners) > 2:
         choices.append(Choice(f"If each {roles.group!r} is one case", {"id": roles.group}))
+    may_be_cases = roles.grid and not names_channels(roles.grid) and roles.label in table.implied
+    hint = " If each column is a case, transpose the table." if may_be_cases else ""
     return Question(
         f"It looks like a continuous recording: {counted(len(table), 'row')}, each a time point. "
-        "A window is a number of points, or a duration such as 5s.",
+        f"A window is a number of points, or a duration such as 5s.{hint}",
         *choices,
         *others,
     )

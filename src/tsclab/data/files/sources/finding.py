@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from importlib.util import find_spec
-from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -17,7 +16,7 @@ from tsclab.data.files import limits
 from tsclab.data.files.formats import READERS, TEXT, blamed_on, read_table, split_name
 from tsclab.data.files.formats.batches import SMALL, read_alike
 from tsclab.data.files.options import ReadOptions
-from tsclab.data.files.sources.paths import as_glob, is_pattern, match_fields, without_side
+from tsclab.data.files.sources.paths import is_pattern, match_fields, without_side
 from tsclab.data.files.sources.stacking import stack
 from tsclab.data.files.tables.cells import listing, natural, words
 from tsclab.data.files.tables.names import SUBJECT
@@ -39,6 +38,7 @@ BUNDLED = (
 """The classification datasets that are installed with aeon."""
 
 PROSE = re.compile(r"(?i).*(read_?me|licen[cs]e|description|changelog|citation).*|.*info|notes?")
+HIDDEN = re.compile(r"(^|/)(\.|~\$|__MACOSX/)")
 PLAIN_TEXT = [(suffix, "") for suffix in TEXT]
 COMPANIONS = {"label": "labels?|targets?|classes|y", "group": f"groups?|({SUBJECT})s?"}
 
@@ -97,24 +97,22 @@ def find_contents(
     """What a source holds, `but` for some files. A zip stays open until `opened` closes."""
     root, pattern = _split(Path(source).expanduser())
     if root.suffix.lower() == ".zip" and root.is_file():
-        files = list(_members(opened.enter_context(zipfile.ZipFile(root))))
+        found = _members(opened.enter_context(zipfile.ZipFile(root)))
     elif root.is_dir():
-        files = list(islice(_files_in(root, pattern), limits.MAX_FILES + 1))
+        found = _files_in(root, pattern)
     else:
         return Contents([File(root.name, root.stat().st_size, partial(_open, root))])
-    limits.check_files(len(files))
-    files = [file for file in files if not re.search(r"(^|/)(\.|~\$|__MACOSX/)", file.name)]
-    places = (os.path.relpath(Path(path).expanduser(), root) for path in but)
-    excluded = {Path(place).as_posix() for place in places}
-    files = [file for file in files if file.name not in excluded]
+    excluded = {Path(os.path.relpath(Path(path).expanduser(), root)).as_posix() for path in but}
+    files = []
+    for file in found:
+        fields = match_fields(pattern or "**/*", file.name)
+        if fields is not None and file.name not in excluded and not HIDDEN.search(file.name):
+            files.append(replace(file, fields=fields))
+            limits.check_files(len(files))
     files.sort(key=lambda file: natural(file.name))
-    if not pattern:
-        return _sort_out(files)
-    fitting = ((file, match_fields(pattern, file.name)) for file in files)
-    files = [replace(file, fields=fields) for file, fields in fitting if fields is not None]
-    if not files:
+    if pattern and not files:
         raise InputError("No file fits this path.")
-    return Contents(files)
+    return Contents(files) if pattern else _sort_out(files)
 
 
 def read_files(files: list[File], options: ReadOptions) -> Table:
@@ -150,7 +148,8 @@ def _split(path: Path) -> tuple[Path, str]:
 
 
 def _files_in(root: Path, pattern: str) -> Iterator[File]:
-    for path in root.glob(as_glob(pattern) if pattern else "**/*"):
+    has_depth = pattern and "**/" not in pattern
+    for path in root.glob("*/" * pattern.count("/") + "*" if has_depth else "**/*"):
         if path.is_file():
             name = path.relative_to(root).as_posix()
             yield File(name, path.stat().st_size, partial(_open, path))
@@ -177,6 +176,7 @@ def _sort_out(found: list[File]) -> Contents:
     )
     found = [file for file in found if not file.name.startswith(results)]
     files = [f for f in found if split_name(f.name)[1] in READERS and not PROSE.fullmatch(f.stem)]
+    files = [file for file in files if file.size]
     if not files:
         raise InputError(f"It holds no file of data: {listing(filter(None, READERS), 20)}.")
     companions = {role: _companions(files, usual) for role, usual in COMPANIONS.items()}

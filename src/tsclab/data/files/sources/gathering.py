@@ -13,7 +13,6 @@ from tsclab.data.files.options import NONE, ReadOptions
 from tsclab.data.files.questions import not_applicable
 from tsclab.data.files.sources.finding import File, find_contents, names_file, read_files
 from tsclab.data.files.sources.joins import join, merge_one_hot
-from tsclab.data.files.sources.paths import twin_for_test
 from tsclab.data.files.tables.names import ENDS, has_usual_name
 from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
@@ -45,8 +44,6 @@ def gather(source: Source, options: ReadOptions, with_labels: bool) -> tuple[Tab
                 continue
             with blamed_on(name):
                 column, key = join(table, side, role, options)
-                if second is not None and key is None and options.test is not None:
-                    _check_twin(second)
             how = f"by its column {key!r}" if key else "in the order of its rows"
             table.notes.append(f"The {role}s are from {name}, {how}.")
             named: dict[str, Any] = {role: column}
@@ -70,6 +67,11 @@ def _own_table(
 
 
 def _second_table(second: object, options: ReadOptions, opened: ExitStack) -> tuple[str, Table]:
+    if options.test is not None:  # its rows or ids would be taken for those of the test cases too
+        raise InputError(
+            "A second file cannot go with the option test. Write {split} for train in each path "
+            "instead, as in X_{split}.txt and y_{split}.txt, or give the table a column split."
+        )
     if isinstance(second, pd.DataFrame):
         return "the second table", read_frame(second)
     if not isinstance(second, str | Path):
@@ -92,11 +94,3 @@ def _name_columns(table: Table, names: tuple[str, ...]) -> None:
     if len(names) > len(table.columns) or not all(names):
         raise InputError(f"It has {len(table.columns):,} columns, but {len(names):,} are named.")
     table.rename(names)
-
-
-def _check_twin(second: Source) -> None:
-    if isinstance(second, pd.DataFrame) or not twin_for_test(second):
-        raise InputError(
-            "It is joined by row, so it cannot serve the test cases too. Keep theirs beside it, "
-            "with test for train in its name, or give it a column of ids."
-        )

@@ -170,13 +170,16 @@ def _by_row(table: Table, side: Table, options: ReadOptions) -> np.ndarray:
     channel = next((name for name in table.fields if has_usual_name(name, "stacked")), "channel")
     kinds = table.fields.get(channel) or [without_side(split_name(f)[0]) for f in table.files]
     kind = pd.factorize(np.array(kinds))[0][table.file_of_row]
-    if (np.bincount(kind) == len(side)).all():  # a file per channel
+    if (np.bincount(kind) == len(side)).all() and not table.absent:  # a file per channel
         table.fields[channel] = kinds
         return running_count(kind)
+    remedy = "Give it a row for each row or case, or a column of their ids."
+    if table.absent:
+        remedy = "The files differ in their columns. Give a path that fits only those of series."
     raise InputError(
         f"It has {len(side):,} rows, but the data has {len(table):,} in "
         f"{counted(len(table.files), 'file')}, and none of its columns ({listing(side.names)}) "
-        "names the cases. Give it a row for each row or case, or a column of their ids."
+        f"names the cases. {remedy}"
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from tsclab.data.files.tables.names import SUBJECT
 from tsclab.errors import InputError
@@ -27,14 +27,6 @@ def match_fields(pattern: str, path: str) -> dict[str, str] | None:
     return dict(zip(names, match.groups(), strict=True)) if match else None
 
 
-def as_glob(pattern: str) -> str:
-    """A pattern for pathlib that finds at least the paths that fit."""
-    pieces = _WILDCARD.split(pattern)
-    pieces[::2] = [piece.replace("[", "[[]") for piece in pieces[::2]]
-    glob = "".join("*" if piece.startswith("{") else piece for piece in pieces)
-    return re.sub(r"(?<=[^/])\*{2,}|\*{2,}(?!/)", "*", glob)
-
-
 def side_of(path: str) -> str | None:
     """Whether a path says train or test."""
     sides = {side.lower() for side in _SIDE.findall(path)}
@@ -44,18 +36,6 @@ def side_of(path: str) -> str | None:
 def without_side(name: str) -> str:
     """A name without the word train or test."""
     return re.sub(r"([-_ ./])[-_ ./]+", r"\1", _SIDE.sub("", name)).strip("-_ ./")
-
-
-def twin_for_test(path: str | Path) -> Path | None:
-    """The file whose name, or whose folder's too, has test where this one's has train."""
-    parts = Path(path).parts
-    for depth in (1, 2):
-        tail = "/".join(parts[-depth:])
-        for train, test in (("train", "test"), ("Train", "Test"), ("TRAIN", "TEST")):
-            tail = tail.replace(train, test)
-        if (twin := Path(*parts[:-depth], tail)).is_file() and twin != Path(path):
-            return twin
-    return None
 
 
 def evident_fields(paths: list[str]) -> list[dict[str, str]]:
@@ -93,4 +73,5 @@ def _compiled(pattern: str) -> tuple[re.Pattern[str], list[str]]:
         else:
             parts.append(f"(?P<field{len(names)}>[^/]+?)")
             names.append(name)
+    parts[-1] = f"(?i:{parts[-1]})"  # *.txt takes N001.TXT too
     return re.compile("".join(parts)), names

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from operator import itemgetter
 
+from tsclab.data.files.options import duration
 from tsclab.data.files.tables.names import is_bookkeeping
 from tsclab.errors import InputError
 
@@ -49,8 +50,9 @@ def numbered_columns(columns: list[str]) -> Grid:
 
 
 def names_time(grid: Grid) -> bool:
-    """Whether numbered columns are called time points, as t0, t1, t2 are."""
-    return any(TIME_WORD.search(before) and len(times) > 1 for (before, _), times in grid.items())
+    """Whether numbered columns are called time points, as t0, t1 or 0 min, 10 min are."""
+    runs = (around for around, times in grid.items() if len(times) > 1)
+    return any(TIME_WORD.search(before) or duration(f"{before}1{after}") for before, after in runs)
 
 
 def names_channels(grid: Grid) -> bool:

@@ -33,6 +33,10 @@ USUAL = {
 }
 SPLIT = ("split", "set", "partition")
 ROW_NUMBER = re.compile(r"unnamed\d+|index|idx|level0|row(id|no|num|number)?|no|nr|")
+CLOCK_NAME = re.compile(
+    r".*(time|clock|stamp|tick|elapsed|epoch|millis|second).*|secs?|ms"
+    r"|(sample|frame|packet)(s|no|nr|num|number|index|count|counter)?"
+)
 ENDS = {"first": 0, "last": -1}
 
 

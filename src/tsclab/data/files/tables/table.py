@@ -134,7 +134,7 @@ class Table:
         if column in self.absent:
             raise InputError(
                 f"{self.absent[column]} has no column {column!r}, which other files have. "
-                "Leave that file out, or name the columns that all share with the option channels."
+                "Give a path with * or fields that fits only files of one kind."
             )
         if column in self.columns:
             return self.columns[column]
