@@ -73,11 +73,11 @@ def as_series(X: Any) -> Series:
     elif isinstance(X, pd.DataFrame | pd.Series):
         X = X.to_numpy(na_value=np.nan) if X.isna().any(axis=None) else X.to_numpy()
     if isinstance(X, list | tuple) or (isinstance(X, np.ndarray) and X.dtype == object):
-        return _strip_padding([_case(case) for case in X])
+        return strip_padding([_case(case) for case in X])
     array = floats(X)
     if array.ndim not in (2, 3):
         raise InputError(f"X has the shape {array.shape}. {SHAPES}")
-    return _strip_padding(array if array.ndim == 3 else array[:, np.newaxis])
+    return strip_padding(array if array.ndim == 3 else array[:, np.newaxis])
 
 
 def channels_first(X: np.ndarray, time_axis: int | None, notes: list[str]) -> np.ndarray:
@@ -114,11 +114,6 @@ def is_one_hot(array: np.ndarray) -> bool:
     return bool((array.sum(axis=1) == 1).all() and np.isin(array, (0, 1)).all())
 
 
-def from_one_hot(array: np.ndarray) -> np.ndarray:
-    """The position of each row's 1."""
-    return array.argmax(axis=1)
-
-
 def _is_panel(X: Any) -> bool:
     """Whether a DataFrame's index is the case and the time. The cases then share its times."""
     if not isinstance(X, pd.DataFrame) or X.index.nlevels != 2 or X.empty:
@@ -127,7 +122,8 @@ def _is_panel(X: Any) -> bool:
     return is_flat and not suggests_time(numbered_columns(list(map(str, X.columns))))
 
 
-def _strip_padding(X: Series) -> Series:
+def strip_padding(X: Series) -> Series:
+    """The series without the time points at their ends at which every channel is a gap."""
     if isinstance(X, np.ndarray) and not np.isnan(X[:, :, -1:]).any():
         return X
     lengths = [np.flatnonzero(~np.isnan(case).all(axis=0)).max(initial=-1) + 1 for case in X]
@@ -163,7 +159,7 @@ def _per_case(X: Any, values: Any, what: str) -> np.ndarray:
     array = np.asarray(values, dtype=object)
     if array.ndim == 2 and is_one_hot(matrix := np.asarray(values)):
         columns = getattr(values, "columns", pd.RangeIndex(array.shape[1]))
-        array = columns.to_numpy(object)[from_one_hot(matrix)]
+        array = columns.to_numpy(object)[matrix.argmax(axis=1)]
     if array.ndim == 0 or array.size != len(array):
         raise InputError(f"Give one {what} per case, not an array of shape {array.shape}.")
     slots, distinct = pd.factorize(array.ravel())

@@ -33,6 +33,7 @@ class Stretches:
     recording: np.ndarray
     times: Times | None = None
     is_labelled: np.ndarray | None = None
+    is_padded: bool = False
 
 
 def assemble(table: Table, schema: Schema) -> Stretches:
@@ -41,7 +42,7 @@ def assemble(table: Table, schema: Schema) -> Stretches:
     if codes := _numbers_among(schema.na):
         for channel in stretches.values:
             channel[np.isin(channel, codes)] = np.nan
-    return _strip_padding(stretches) if schema.row == "series" and table.is_padded else stretches
+    return stretches
 
 
 def read_times(table: Table, columns: list[str]) -> Times:
@@ -187,7 +188,7 @@ def _from_series(table: Table, schema: Schema) -> Stretches:
             target[_ranges(bounds[cases.of_row[rows]], sizes[rows])] = points[source]
     ids = schema.id or [*([FILE] if len(table.files) > 1 else []), LINE]
     about = _describe(table, schema, ids, cases)
-    stretches = Stretches(values, bounds, about, np.arange(len(cases)))
+    stretches = Stretches(values, bounds, about, np.arange(len(cases)), is_padded=table.is_padded)
     return _with_times(table, schema, stretches) if schema.time else stretches
 
 
@@ -264,20 +265,6 @@ def _describe(table: Table, schema: Schema, ids: list[str], cases: RowSets) -> A
         sides, side = np.unique(per_case(schema.split), return_inverse=True)
         about.is_test = np.array([key(name).startswith("test") for name in sides])[side]
     return about
-
-
-def _strip_padding(stretches: Stretches) -> Stretches:
-    """Drop the time points at the end of each case at which every channel is a gap."""
-    values, bounds = stretches.values, stretches.bounds
-    if not values.size or not np.isnan(values[0, bounds[1:] - 1]).any():
-        return stretches
-    filled = np.r_[-1, np.flatnonzero(~np.isnan(values).all(axis=0))]
-    lengths = np.maximum(filled[np.searchsorted(filled, bounds[1:]) - 1] + 1 - bounds[:-1], 0)
-    kept = _ranges(bounds[:-1], lengths)
-    times = stretches.times and stretches.times._replace(elapsed=stretches.times.elapsed[kept])
-    return replace(
-        stretches, values=values[:, kept], bounds=np.r_[0, np.cumsum(lengths)], times=times
-    )
 
 
 def _ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:

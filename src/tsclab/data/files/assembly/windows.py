@@ -1,9 +1,12 @@
 """Cases from evenly spaced series: each whole, or cut into windows."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tsclab.data.dataset import Places
+from tsclab.data.dataset import Places, Series
+from tsclab.data.files.arrays import strip_padding
 from tsclab.data.files.assembly.pacing import Paced, pace
 from tsclab.data.files.assembly.stretches import Stretches
 from tsclab.data.files.limits import check_values
@@ -17,21 +20,17 @@ from tsclab.errors import InputError
 
 def make_cases(stretches: Stretches, schema: Schema, name: str) -> Reading:
     """The cases that a schema makes of some stretches."""
-    if schema.window:
-        return _cut(stretches, pace(stretches, schema), name)
-    if stretches.times or np.ptp(np.diff(stretches.bounds)):
+    X: Series
+    if schema.window or stretches.times or np.ptp(np.diff(stretches.bounds)):
         paced = pace(stretches, schema)
-        return Reading(
-            paced.series,
-            stretches.about,
-            schema.channel_names,
-            paced.schema,
-            None,
-            name,
-            paced.notes,
-        )
-    X = stretches.values.reshape(len(stretches.values), len(stretches.bounds) - 1, -1)
-    return Reading(X.swapaxes(0, 1), stretches.about, schema.channel_names, schema, None, name)
+        X, schema, notes = paced.series, paced.schema, paced.notes
+    else:
+        shape = len(stretches.values), len(stretches.bounds) - 1, -1
+        X, notes = stretches.values.reshape(shape).swapaxes(0, 1), []
+    X = strip_padding(X) if stretches.is_padded else X
+    if schema.window:
+        return _cut(stretches, replace(paced, series=list(X)), name)
+    return Reading(X, stretches.about, schema.channel_names, schema, name=name, notes=notes)
 
 
 def sensible_window(sizes: np.ndarray, labels: np.ndarray) -> int:

@@ -15,7 +15,7 @@ from tsclab.data.files.formats.text import text_lines
 from tsclab.data.files.limits import check_cells
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.tables.cells import listing, parse_row, shorten
-from tsclab.data.files.tables.columns import Columns, series_column
+from tsclab.data.files.tables.columns import Columns, channel_columns
 from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
 
@@ -92,7 +92,7 @@ def _read_attributes(lines: Iterator[tuple[int, list[str]]]) -> dict[str, list[s
 
 def _columns(name: str, kind: list[str], cells: pa.Array, lines: list[int]) -> dict[str, pa.Array]:
     if kind[0] == "relational":
-        return _channels(cells.to_pylist(), lines)
+        return channel_columns(list(map(_channels, cells.to_pylist(), lines)), lines)
     if kind[0] == "date":
         return {name: _dates(name, cells.to_pandas(), kind[1:], lines)}
     if kind[0] == "{":
@@ -106,17 +106,8 @@ def _columns(name: str, kind: list[str], cells: pa.Array, lines: list[int]) -> d
     return {name: cells}
 
 
-def _channels(bags: list[str], lines: list[int]) -> dict[str, pa.Array]:
-    cases = [
-        [parse_row(row.replace(",", " ").split(), line) for row in bag.strip().split("\n")]
-        for bag, line in zip(bags, lines, strict=True)
-    ]
-    for case, line in zip(cases, lines, strict=True):
-        if len(case) != len(cases[0]):
-            raise InputError(
-                f"Line {line} has {len(case)} channels, but the first has {len(cases[0])}."
-            )
-    return {str(i + 1): series_column(rows) for i, rows in enumerate(zip(*cases, strict=True))}
+def _channels(bag: str, line: int) -> list[np.ndarray]:
+    return [parse_row(row.replace(",", " ").split(), line) for row in bag.strip().split("\n")]
 
 
 def _dates(name: str, cells: pd.Series, declared: list[str], lines: list[int]) -> pa.Array:

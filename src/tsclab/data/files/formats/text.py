@@ -8,15 +8,15 @@ which are numbers.
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, takewhile
+from collections.abc import Iterator
+from itertools import chain
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsclab.data.files.formats.header import HEAD_ROWS, Header, Row, find_header
+from tsclab.data.files.formats.header import HEAD_ROWS, Row, find_header
 from tsclab.data.files.limits import check_bytes, check_cells
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.tables.cells import is_value, shorten
@@ -25,6 +25,8 @@ from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
 
 LONG_LINE = 10_000
+HEAD_CELLS, FEWEST_ROWS = 50_000, 3
+"""The header is sought among the rows that hold so many cells, and so many rows more."""
 BLOCK_CHARS = 2**21
 LONGEST_LINE = 2**28
 SEPARATORS = "\t;|,"  # a comma comes last, because it may be a decimal mark
@@ -40,18 +42,11 @@ Block = tuple[pa.ListArray, np.ndarray]
 def read_text(file: IO[bytes], options: ReadOptions) -> Table:
     """The table in a text file."""
     blocks = _whole_lines(file)
-    first = [next(blocks, "")]
-    while sum(block.count("\n") + 1 for block in first) < 4 and (more := next(blocks, None)):
-        first.append(more)
-    lines = "\n".join(first).split("\n", HEAD_ROWS)[:HEAD_ROWS]
-    separator = _separator(lines)
-    n_short = sum(1 for _ in takewhile(lambda line: len(line) < LONG_LINE, lines))
-    head = [_cells(line, separator) for line in lines[: n_short + 4]]
-    header, decimal = find_header(head, options), _decimal_mark(head, separator)
-    del lines, head
-    table = tabulate(_split(chain(first, blocks), separator), header, "Line")
-    table.decimal = decimal
-    return table
+    first = next(blocks, "")
+    while first.count("\n") < FEWEST_ROWS and (more := next(blocks, None)):
+        first = f"{first}\n{more}"
+    separator = _separator(first.split("\n", HEAD_ROWS)[:HEAD_ROWS])
+    return tabulate(_split(chain([first], blocks), separator), options, "Line", separator)
 
 
 def text_lines(file: IO[bytes]) -> Iterator[tuple[int, str]]:
@@ -61,24 +56,29 @@ def text_lines(file: IO[bytes]) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in enumerate(lines, start=1) if line)
 
 
-def tabulate(blocks: Iterable[Block], header: Header, unit: str) -> Table:
-    """The table below a header. Empty rows and repeats of the header are dropped."""
-    bands, lines, width = [], [], len(header.names or ())
-    n_rows = 0
-    for rows, numbers in blocks:
+def tabulate(blocks: Iterator[Block], options: ReadOptions, unit: str, separator: str) -> Table:
+    """The table below its header, if any. Empty rows and repeats of the header are dropped."""
+    rows, numbers = first = next(blocks)
+    n_short = np.searchsorted(rows.offsets.to_numpy(), HEAD_CELLS)
+    head = rows[: min(n_short + FEWEST_ROWS, HEAD_ROWS)].to_pylist()
+    (names, start), decimal = find_header(head, options), _decimal_mark(head, separator)
+    above = numbers[start - 1] if start else 0
+    bands, lines, width, n_rows = [], [], len(names or ()), 0
+    del head
+    for rows, numbers in chain([first], blocks):
         cells = pc.utf8_trim_whitespace(rows.values)
         is_filled = pc.not_equal(cells, EMPTY)
         cells = pc.if_else(is_filled, cells, NO_TEXT)
         bounds = rows.offsets.to_numpy()
         filled = np.flatnonzero(is_filled.to_numpy(zero_copy_only=False))
         reached = np.searchsorted(filled, bounds)
-        kept = np.flatnonzero((np.diff(reached) > 0) & (numbers > header.skip))
-        if header.names and len(kept):
-            kept = kept[~_repeats(header.names, cells, bounds[kept], np.diff(bounds)[kept])]
+        kept = np.flatnonzero((np.diff(reached) > 0) & (numbers > above))
+        if names and len(kept):
+            kept = kept[~_repeats(names, cells, bounds[kept], np.diff(bounds)[kept])]
         if not len(kept):
             continue
         starts, widths = bounds[kept], filled[reached[kept + 1] - 1] - bounds[kept] + 1
-        if header.names and widths.max() > width:
+        if names and widths.max() > width:
             raise InputError(
                 f"{unit} {numbers[kept][np.argmax(widths > width)]} has more cells than the header "
                 "has names. Name every column, and put text that holds the separator in quotes."
@@ -94,8 +94,8 @@ def tabulate(blocks: Iterable[Block], header: Header, unit: str) -> Table:
         bands.append(_band(cells, starts, widths, width))
     if not bands:
         raise InputError("There are no rows of data.")
-    columns = Columns.named(header.names or range(1, width + 1), range(width), bands)
-    return Table(columns, np.concatenate(lines), unit, has_header=bool(header.names))
+    columns = Columns.named(names or range(1, width + 1), range(width), bands)
+    return Table(columns, np.concatenate(lines), unit, decimal, has_header=bool(names))
 
 
 def _band(cells: pa.Array, starts: np.ndarray, widths: np.ndarray, n_columns: int) -> Band:
@@ -157,14 +157,6 @@ def _decimal_mark(head: list[Row], separator: str) -> str:
             f"The comma in {commas[0]!r} may mark decimals or thousands. Write numbers like 1234.5."
         )
     return "," if commas else "."
-
-
-def _cells(line: str, separator: str) -> Row:
-    line = line.rstrip("; ") if separator != ";" else line
-    if '"' not in line:
-        return line.split() if separator == " " else line.split(separator)
-    line = line.strip() if separator == " " else line
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _split(blocks: Iterator[str], separator: str) -> Iterator[Block]:

@@ -18,7 +18,7 @@ from tsclab.data.files.formats.text import text_lines
 from tsclab.data.files.limits import check_values
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.tables.cells import listing, parse_row, tidy
-from tsclab.data.files.tables.columns import Columns, series_column
+from tsclab.data.files.tables.columns import Columns, channel_columns
 from tsclab.data.files.tables.table import Table
 from tsclab.data.files.tables.times import parse_times
 from tsclab.errors import InputError
@@ -51,17 +51,9 @@ def read_ts(file: IO[bytes], options: ReadOptions) -> Table:
             case = list(_stamped_case(line, number, notes))
         else:
             case = [parse_row(channel.split(","), number) for channel in line.split(":")]
-        first = next(iter(cases.values()), case)
-        if len(case) != len(first):
-            raise InputError(
-                f"Line {number} has {len(case)} channels, but the first has {len(first)}."
-            )
         cases[number] = case
         check_values(n_values := n_values + sum(map(len, case)))
-    if not cases:
-        raise InputError("There are no cases.")
-    channels = enumerate(zip(*cases.values(), strict=True), start=1)
-    columns = {str(number): series_column(rows) for number, rows in channels}
+    columns = channel_columns(list(cases.values()), list(cases))
     if has_labels:
         columns["label"] = pa.array(labels)
         notes.extend(_contradictions(tags, cases, labels))

@@ -5,18 +5,18 @@ import re
 import struct
 import warnings
 import zipfile
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 
-from tsclab.data.files.arrays import channels_first, floats, from_one_hot, is_one_hot
+from tsclab.data.files.arrays import channels_first, floats, is_one_hot
 from tsclab.data.files.limits import check_bytes, check_values
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import not_applicable
 from tsclab.data.files.sources.stacking import stack
 from tsclab.data.files.tables.cells import key, listing, words
-from tsclab.data.files.tables.columns import Columns, series_column
+from tsclab.data.files.tables.columns import Columns, channel_columns
 from tsclab.data.files.tables.names import find_name, has_usual_name
 from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
@@ -145,13 +145,14 @@ def _tabulate(variables: Variables, options: ReadOptions) -> Table:
     """The signal's first axis makes the rows, and each vector of that length is a column."""
     signal = _signal(variables, options)
     vectors = {
-        name: from_one_hot(array) if is_one_hot(array) else array.ravel()
+        name: array.argmax(axis=1) if is_one_hot(array) else array.ravel()
         for name, array in variables.items()
         if name != signal and array.ndim and (array.size in array.shape or is_one_hot(array))
     }
     if signal:
         table = _signal_table(variables[signal], vectors, options)
-        vectors = {_role_name(name, vectors): vector for name, vector in vectors.items()}
+        if (y := find_name("y", vectors)) and "label" not in vectors:
+            vectors["label"] = vectors.pop(y)
     elif vectors:
         table = Table(Columns(), np.arange(1, max(map(len, vectors.values())) + 1, dtype=np.int32))
     else:
@@ -193,10 +194,7 @@ def _signal_table(X: np.ndarray, vectors: Variables, options: ReadOptions) -> Ta
     counts = {len(vector) for vector in vectors.values()}
     notes: list[str] = []
     if _is_cell_array(X):  # MATLAB has time down the rows
-        cases = [np.atleast_2d(floats(case).T) for case in X]
-        if len(set(map(len, cases))) > 1:
-            raise InputError("The cells differ in their number of columns, which are channels.")
-        channels = [list(channel) for channel in zip(*cases, strict=True)]
+        cases: Any = [np.atleast_2d(floats(case).T) for case in X]
     else:
         X = floats(X)
         if X.ndim > 3 or not X.size:
@@ -208,22 +206,14 @@ def _signal_table(X: np.ndarray, vectors: Variables, options: ReadOptions) -> Ta
             columns = {str(i + 1): pa.array(column) for i, column in enumerate(X.T)}
             return Table(Columns(columns), np.arange(1, len(X) + 1), has_header=False, notes=notes)
         axis = options.time_axis or (2 if lengths is not None else None)
-        X = channels_first(X, axis, notes) if X.ndim == 3 else X[:, np.newaxis]
-        channels = list(X.swapaxes(0, 1))
+        cases = channels_first(X, axis, notes) if X.ndim == 3 else X[:, np.newaxis]
     if lengths is not None:
         if lengths.shape != (len(X),) or lengths.dtype.kind not in "iu" or (lengths < 0).any():
             raise InputError("'lengths' must hold the number of time points of each case.")
-        channels = [[row[:n] for row, n in zip(rows, lengths, strict=True)] for rows in channels]
-    columns = {str(i + 1): series_column(rows) for i, rows in enumerate(channels)}
+        cases = [case[:, :n] for case, n in zip(cases, lengths, strict=True)]
     lines = np.arange(1, len(X) + 1)
-    return Table(
-        Columns(columns), lines, "Case", has_header=False, is_padded=lengths is None, notes=notes
-    )
-
-
-def _role_name(name: str, others: Variables) -> str:
-    """Beside X, y is the label."""
-    return "label" if key(name) == "y" and "label" not in others else name
+    nested = Columns(channel_columns(cases, lines.tolist(), "Case"))
+    return Table(nested, lines, "Case", has_header=False, is_padded=lengths is None, notes=notes)
 
 
 def _is_cell_array(array: np.ndarray) -> bool:

@@ -107,10 +107,7 @@ def _rows(sheet: CalamineSheet) -> list[Row]:
 
 def _table(rows: list[Row], options: ReadOptions) -> Table:
     block = pa.array(rows, pa.list_(pa.string())), np.arange(1, len(rows) + 1)
-    table = tabulate([block], find_header(rows[:HEAD_ROWS], options), "Row")
-    if any(re.fullmatch(r"-?\d+,\d+", cell) for row in rows[:HEAD_ROWS] for cell in row):
-        table.decimal = ","
-    return table
+    return tabulate(iter([block]), options, "Row", separator=";")  # a comma marks decimals
 
 
 def _check_extent(file: IO[bytes]) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tsclab.data.files.arrays import from_one_hot, is_one_hot
+from tsclab.data.files.arrays import is_one_hot
 from tsclab.data.files.formats import split_name
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question
@@ -75,7 +75,7 @@ def merge_one_hot(table: Table, label: str | None, any_names: bool = False) -> s
     classes = classes if table.has_header else [str(i) for i in range(len(columns))]
     for name in columns:
         del table.columns[name]
-    table.columns["label"] = pa.DictionaryArray.from_arrays(from_one_hot(marks), classes)
+    table.columns["label"] = pa.DictionaryArray.from_arrays(marks.argmax(axis=1), classes)
     table.joined.append("label")
     table.notes.append(f"The labels are one-hot, in the columns {listing(columns)}.")
     return "label"

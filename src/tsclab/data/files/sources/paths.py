@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from tsclab.data.files.formats import split_name
 from tsclab.data.files.tables.names import SUBJECT
 from tsclab.errors import InputError
 
@@ -46,7 +47,7 @@ def evident_fields(paths: list[str]) -> list[dict[str, str]]:
     return [{name: str(v[i]) for name, v in evident.items()} for i in range(len(paths))]
 
 
-def implied_columns(paths: list[str], stems: list[str]) -> dict[str, list[str]]:
+def implied_columns(paths: list[str]) -> dict[str, list[str]]:
     """Each file's folder and stem, without a split, a subject or a running number."""
 
     def bare(name: str) -> str:
@@ -55,7 +56,7 @@ def implied_columns(paths: list[str], stems: list[str]) -> dict[str, list[str]]:
     folders = [bare(PurePosixPath(path).parent.as_posix()) for path in paths]
     while all("/" in folder for folder in folders) and len({f.split("/")[0] for f in folders}) == 1:
         folders = [folder.split("/", 1)[1] for folder in folders]
-    return {FOLDER: folders, STEM: [_NUMBER.sub("", bare(stem)) for stem in stems]}
+    return {FOLDER: folders, STEM: [_NUMBER.sub("", bare(split_name(path)[0])) for path in paths]}
 
 
 @lru_cache(maxsize=8)

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from tsclab.data.files.formats import split_name
 from tsclab.data.files.limits import check_cells
 from tsclab.data.files.sources.paths import evident_fields, implied_columns
 from tsclab.data.files.tables.cells import listing
@@ -42,9 +41,9 @@ def stack(tables: dict[str, Table], fields: list[dict[str, str]]) -> Table:
         for n in first.fields
     }
     outer = {name: [pieces[owner][name] for owner in owners] for name in pieces[owners[0]]}
-    for name in outer if is_given else ():
-        if column := find_name(name, columns):
-            _check_restated(name, column, tables)
+    if is_given and (both := [name for name in outer if find_name(name, columns)]):
+        raise InputError(f"{listing(both)} is both a column and a field. Write * for the field.")
+    has_own_names = len(tables) == 1 and len(files) > 1
     return replace(
         first,
         columns=columns,
@@ -57,22 +56,8 @@ def stack(tables: dict[str, Table], fields: list[dict[str, str]]) -> Table:
             [t.starts + n for t, n in zip(tables.values(), offsets, strict=False)]
         ),
         fields=own | {n: v for n, v in outer.items() if not find_name(n, columns)},
-        implied=first.implied if len(tables) == 1 and len(files) > 1 else _implied(files),
+        implied=first.implied if has_own_names else implied_columns(files),
     )
-
-
-def _check_restated(field: str, column: str, tables: dict[str, Table]) -> None:
-    """A column may take the place of a field of its name, if it too has one value per file."""
-    for file, table in tables.items():
-        if column in table.columns and len(table.coded(column)[1]) > 1:
-            raise InputError(
-                f"{field!r} is a field of the path, but also a column that varies within {file}. "
-                "Write * for the field, or give it another name."
-            )
-
-
-def _implied(files: list[str]) -> dict[str, list[str]]:
-    return implied_columns(files, [split_name(file)[0] for file in files])
 
 
 def _strangers(tables: dict[str, Table]) -> list[str]:

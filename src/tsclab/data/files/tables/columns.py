@@ -93,12 +93,27 @@ class Columns(MutableMapping[str, Cells]):
         return not isinstance(entry, int) and pa.types.is_nested(entry.type)
 
 
-def series_column(rows: np.ndarray | Sequence[np.ndarray]) -> pa.Array:
+def series_column(rows: Sequence[np.ndarray]) -> pa.Array:
     """A column with a series in each cell."""
     ends = np.cumsum([0, *map(len, rows)])
     check_values(int(ends[-1]))
-    points = rows.ravel() if isinstance(rows, np.ndarray) else np.concatenate([[], *rows])
-    return pa.LargeListArray.from_arrays(ends, points.astype(float, copy=False))
+    return pa.LargeListArray.from_arrays(
+        ends, np.concatenate([[], *rows]).astype(float, copy=False)
+    )
+
+
+def channel_columns(
+    cases: Sequence[Sequence[np.ndarray]], lines: Sequence[int], unit: str = "Line"
+) -> dict[str, pa.Array]:
+    """A numbered column of series for each channel, from the channels of each case."""
+    if not len(cases):
+        raise InputError("There are no cases.")
+    for case, line in zip(cases, lines, strict=True):
+        if len(case) != len(cases[0]):
+            raise InputError(
+                f"{unit} {line} has {len(case)} channels, but the first has {len(cases[0])}."
+            )
+    return {str(i + 1): series_column(rows) for i, rows in enumerate(zip(*cases, strict=True))}
 
 
 def chunks_of(cells: Cells) -> list[pa.Array]:
