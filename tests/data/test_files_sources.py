@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import savemat, wavfile
 
-from tsclab.data.files import from_arrays, limits, load, read
+from tsclab.data.files import from_arrays, limits, load, read, read_by
 from tsclab.data.files.questions import Question
 from tsclab.errors import InputError
 
@@ -151,6 +151,32 @@ def test_test_cases_never_take_the_labels_of_training_cases_with_their_ids():
         load(long(), labels=ABOUT, test=long().assign(x=0.5))
 
 
+def test_the_other_columns_of_a_second_file_may_be_subjects_and_a_schema_finds_them_again():
+    about = ABOUT.rename(columns={"group_id": "driver"}).assign(target=(Y == "run") * 1)
+    data = load(long(), labels=about, label="surface")
+    assert_cases(data, SUBJECTS)
+    assert_cases(load(long(), labels=about, schema=data.schema), SUBJECTS)
+
+
+def test_numbered_columns_of_a_second_file_are_no_signal():
+    about = pd.DataFrame(X[:, 1]).add_prefix("score").assign(label=Y)
+    assert_array_equal(load(pd.DataFrame(X[:, 0]).add_prefix("t"), labels=about).X, X[:, :1])
+
+
+def test_files_of_channels_are_read_by_their_schema_without_labels(folder):
+    path = folder(LAYOUTS["file per channel"])
+    schema = load(path).schema
+    (path / "y.txt").unlink()
+    assert_array_equal(read_by(schema, path).X, X)
+
+
+def test_channels_that_never_meet_in_a_case_are_refused(folder):
+    path = folder({f"{Y[i]}/{kind}_{i}.csv": case(i) for i in range(12) for kind in ("ab", "cd")})
+    with pytest.raises(InputError, match="No case has rows of more than one 'stem'"):
+        load(path, label="folder", stacked="stem")
+    assert load(path / "{label}/{channel}_{id}.csv").shape == (12, 4, 20)
+
+
 def test_labels_may_be_a_series_as_pandas_saves_it(folder):
     path = folder({"a.csv": long().to_csv(index=False), "y.csv": pd.Series(Y)[::-1].to_csv()})
     assert_cases(load(path))
@@ -249,6 +275,14 @@ def test_named_arrays_give_labels_groups_and_a_split(tmp_path, save, request):
     data = load(path)
     assert_array_equal(data.X[data.is_test], X[:2])
     assert_array_equal(data.y[~data.is_test], Y[2:])
+
+
+def test_matlab_cases_may_be_cells_or_run_along_the_last_axis(tmp_path):
+    cells = np.empty(12, dtype=object)
+    cells[:] = [case.T for case in X]
+    for series in (cells, np.moveaxis(X, 0, -1)):
+        savemat(tmp_path / "p.mat", {"X": series, "y": Y})
+        assert_cases(load(tmp_path / "p.mat"))
 
 
 def test_an_array_with_its_channels_last_gets_a_question(tmp_path):

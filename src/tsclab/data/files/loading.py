@@ -153,9 +153,12 @@ def _stretches(
             sheet=options.sheet or (saved.sheet if suffix == ".xlsx" else None),
             time_axis=options.time_axis or (saved.time_axis if suffix in ARRAYS else None),
         )
+    is_label_given = options.label is not None
     table, options = gather(source, options, with_labels=needs_labels or saved is None)
     notes: list[str] = []
     if saved:
+        if saved.label in table.joined and not is_label_given:  # a second file may offer several
+            options = replace(options, label=saved.label)
         schema = match_schema(table, saved, options, needs_labels)
     else:
         schema, notes = infer(table, options, needs_labels)

@@ -133,6 +133,11 @@ def _unstack(
     rows = rows[np.lexsort((kind[rows], clock[rows], owners.of_row[rows]))]
     points = RowSets.runs(len(rows), owners.of_row[rows], clock[rows])
     _refuse_repeats(table, schema, rows, points.of_row, kind[rows])
+    if n_kinds > 1 and not np.diff(kind[rows])[np.diff(owners.of_row[rows]) == 0].any():
+        raise InputError(
+            f"No case has rows of more than one {schema.stacked!r}. Name what the channels of a "
+            "case share, with the option id or with the fields of a path."
+        )
     check_values(schema.n_channels * len(points))
     unstacked = np.full((n_kinds, len(values), len(points)), np.nan)
     unstacked[kind[rows], :, points.of_row] = values[:, rows].T

@@ -5,7 +5,7 @@ from dataclasses import replace
 from tsclab.data.files.inference.cases import identify_points, identify_series
 from tsclab.data.files.inference.channels import choose_channels, point_channels, series_channels
 from tsclab.data.files.inference.labels import label_choices, label_of_format
-from tsclab.data.files.inference.layout import Layout
+from tsclab.data.files.inference.layout import row_is_a_point
 from tsclab.data.files.inference.roles import find_roles
 from tsclab.data.files.inference.subjects import find_subject
 from tsclab.data.files.inference.units import time_unit
@@ -28,7 +28,7 @@ def infer(table: Table, options: ReadOptions, needs_labels: bool) -> tuple[Schem
             if needs_labels or question.choices:
                 completed = (_completed(table, options, choice) for choice in question.choices)
                 raise Question(question.cause, *completed)
-    if is_point := Layout(table, roles, options).row_is_a_point():
+    if is_point := row_is_a_point(table, roles, options):
         rows = identify_points(table, roles, options, notes)
         channels = point_channels(table, roles, rows, options)
     else:
@@ -37,9 +37,7 @@ def infer(table: Table, options: ReadOptions, needs_labels: bool) -> tuple[Schem
     used = {column for columns in channels.values() for column in columns}
     spare = [column for column in roles.rest if column not in used]
     group = find_subject(table, roles, spare, rows, options, notes)
-    if left_out := [
-        column for column in spare if column not in (group, *roles.ids) and column in table.columns
-    ]:
+    if left_out := [c for c in spare if c not in (group, *roles.ids) and c in table.columns]:
         notes.append(f"Columns that are not part of the series: {listing(left_out)}.")
     if options.step and not options.window:
         raise not_applicable("step", "there is no window")

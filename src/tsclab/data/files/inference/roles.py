@@ -29,6 +29,7 @@ class Roles:
     stacked: str | None = None
     split: str | None = None
     signal: list[str] = field(default_factory=list)
+    joined: list[str] = field(default_factory=list)
 
     def take(self, role: str, column: str | None) -> None:
         """Give a role to one of the rest."""
@@ -41,7 +42,9 @@ class Roles:
     @cached_property
     def grid(self) -> Grid:
         """The numbered columns among those that may be signal."""
-        return numbered_columns(self.signal or self.rest)
+        return numbered_columns(
+            self.signal or [name for name in self.rest if name not in self.joined]
+        )
 
 
 def find_roles(table: Table, options: ReadOptions) -> Roles:
@@ -70,7 +73,9 @@ def find_roles(table: Table, options: ReadOptions) -> Roles:
         next(iter(found.get(r, ())), None) for r in ("label", "group", "stacked")
     )
     rest = [name for name in table.names if name not in taken and name != split]
-    return Roles(rest, label, found["id"], found["time"], group, stacked, split, signal)
+    return Roles(
+        rest, label, found["id"], found["time"], group, stacked, split, signal, table.joined
+    )
 
 
 def named_columns(table: Table, role: str, value: str) -> list[str]:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from tsclab.data.files.arrays import is_one_hot
 from tsclab.data.files.formats import split_name
 from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import Choice, Question
-from tsclab.data.files.sources.paths import without_side
+from tsclab.data.files.sources.paths import CHANNEL
 from tsclab.data.files.tables.cells import counted, listing
 from tsclab.data.files.tables.names import (
     ENDS,
@@ -19,6 +18,7 @@ from tsclab.data.files.tables.names import (
     SPLIT,
     find_name,
     has_usual_name,
+    is_bookkeeping,
     is_identifier,
 )
 from tsclab.data.files.tables.rows import RowSets, running_count
@@ -32,23 +32,15 @@ def join(table: Table, side: Table, role: str, options: ReadOptions) -> tuple[st
     """Add a second file's columns. Gives the column of the `role`, and the key if there is one."""
     merge_one_hot(side, options.label if role == "label" else None, any_names=role == "label")
     key, rows = _by_id(table, side, options) or (None, _by_row(table, side, options))
-    offered = [
-        name for name in side.names if name != key and not _is_shared(table, side, name, rows)
-    ]
+    offered = [n for n in side.notable if n != key and not _is_shared(table, side, n, rows)]
     chosen = _choose(side, offered, role, options)
-    wanted = [options.group, options.id]
-    added = {}
     for name in offered:
-        is_asked = any(value and find_name(value, [name]) for value in wanted)
-        if name == chosen or is_asked or has_usual_name(name, "group") or name.lower() in SPLIT:
-            added[name] = role if name == chosen and name.isdecimal() else name
-            while added[name] in table.names:
-                added[name] += " (joined)"
-            codes, names = side.coded(name)
-            slots = pa.array(codes[rows], mask=codes[rows] < 0)
-            table.columns[added[name]] = pa.DictionaryArray.from_arrays(slots, pa.array(names))
-            table.joined.append(added[name])
-    return added[chosen], key
+        is_asked = any(find_name(value, [name]) for value in (options.group, options.id) if value)
+        may_be_subject = has_usual_name(name, "group") or not is_bookkeeping(name)
+        if name != chosen and side.has_header and (is_asked or may_be_subject):
+            table.add(name, side.coded(name)[0][rows], side.coded(name)[1])
+    codes, names = side.coded(chosen)
+    return table.add(role if chosen.isdecimal() else chosen, codes[rows], names), key
 
 
 def merge_one_hot(table: Table, label: str | None, any_names: bool = False) -> str | None:
@@ -61,12 +53,9 @@ def merge_one_hot(table: Table, label: str | None, any_names: bool = False) -> s
     elif any(has_usual_name(name, "label") for name in names):
         return None
     else:
-        columns = [name for name in names if any_names or ONE_HOT_NAME.fullmatch(name)]
-        columns = [
-            c
-            for c in columns
-            if table.is_numeric(c) and np.isin(table.sample([c], 50), (0, 1)).all()
-        ]
+        named = (name for name in names if any_names or ONE_HOT_NAME.fullmatch(name))
+        numeric = filter(table.is_numeric, named)
+        columns = [name for name in numeric if np.isin(table.sample([name], 50), (0, 1)).all()]
     if len(columns) < 2 or not is_one_hot(marks := table.numbers(columns).T):
         if label is not None:
             raise InputError(f"The columns {listing(columns)} do not have a single 1 in each row.")
@@ -75,10 +64,8 @@ def merge_one_hot(table: Table, label: str | None, any_names: bool = False) -> s
     classes = classes if table.has_header else [str(i) for i in range(len(columns))]
     for name in columns:
         del table.columns[name]
-    table.columns["label"] = pa.DictionaryArray.from_arrays(marks.argmax(axis=1), classes)
-    table.joined.append("label")
     table.notes.append(f"The labels are one-hot, in the columns {listing(columns)}.")
-    return "label"
+    return table.add("label", marks.argmax(axis=1), np.array(classes))
 
 
 def _by_id(table: Table, side: Table, options: ReadOptions) -> tuple[str, np.ndarray] | None:
@@ -111,11 +98,8 @@ def _by_id(table: Table, side: Table, options: ReadOptions) -> tuple[str, np.nda
 
 def _own_ids(table: Table, options: ReadOptions) -> Iterator[tuple[list[str], np.ndarray]]:
     """The ways in which a second file might name the table's cases."""
-    named = [table.find(options.id)] if options.id else []
-    named += [
-        n for n in table.notable if has_usual_name(n, "id") or is_identifier(n) or n in table.fields
-    ]
-    for column in filter(None, named):
+    usual = (n for n in table.notable if has_usual_name(n, "id") or is_identifier(n))
+    for column in [*_named_ids(table, options), *usual, *table.fields]:
         if not ROW_NUMBER.fullmatch(column):
             yield _plain(table.coded(column)[1]), table.codes(column)
     if len(table.files) > 1:
@@ -125,6 +109,10 @@ def _own_ids(table: Table, options: ReadOptions) -> Iterator[tuple[list[str], np
         for keys in (table.files, names, stems, numbers):
             if len(set(keys)) == len(keys):
                 yield _plain(np.array(keys)), table.file_of_row
+
+
+def _named_ids(table: Table, options: ReadOptions) -> list[str]:
+    return [found for name in (options.id or "").split(",") if name and (found := table.find(name))]
 
 
 def _as_keys(table: Table, column: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -155,10 +143,7 @@ def _by_row(table: Table, side: Table, options: ReadOptions) -> np.ndarray:
     """The second file's row for each of the table's, where it has one per row, case or file."""
     if len(side) == len(table):
         return np.arange(len(table))
-    ids = [
-        column for name in (options.id or "").split(",") if name and (column := table.find(name))
-    ]
-    ids = ids or [name for name in table.notable if has_usual_name(name, "id")][:1]
+    ids = _named_ids(table, options) or [n for n in table.notable if has_usual_name(n, "id")][:1]
     for columns in (ids, [FILE]):
         if columns and len(cases := RowSets.by(table, columns)) == len(side):
             if (np.diff(cases.first) < 0).any():
@@ -167,8 +152,8 @@ def _by_row(table: Table, side: Table, options: ReadOptions) -> np.ndarray:
                     f"could be in either order. Give it a column {columns[0]!r}."
                 )
             return cases.of_row
-    channel = next((name for name in table.fields if has_usual_name(name, "stacked")), "channel")
-    kinds = table.fields.get(channel) or [without_side(split_name(f)[0]) for f in table.files]
+    channel = next((name for name in table.fields if has_usual_name(name, "stacked")), CHANNEL)
+    kinds = (table.implied | table.fields).get(channel, table.files)
     kind = pd.factorize(np.array(kinds))[0][table.file_of_row]
     if (np.bincount(kind) == len(side)).all() and not table.absent:  # a file per channel
         table.fields[channel] = kinds

@@ -8,7 +8,7 @@ from tsclab.data.files.formats import split_name
 from tsclab.data.files.tables.names import SUBJECT
 from tsclab.errors import InputError
 
-FOLDER, STEM = "folder", "stem"
+FOLDER, STEM, CHANNEL = "folder", "stem", "channel"
 _WILDCARD = re.compile(r"(\{[^{}/]*\}|\*\*/|\*|\?)")
 _WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*", "?": "[^/]"}
 _SIDE = re.compile(r"(?i)(?<![^\W_])(train|test)(?:ing)?(?![^\W_])")
@@ -48,7 +48,7 @@ def evident_fields(paths: list[str]) -> list[dict[str, str]]:
 
 
 def implied_columns(paths: list[str]) -> dict[str, list[str]]:
-    """Each file's folder and stem, without a split, a subject or a running number."""
+    """Each file's folder and stem, less a split, subject or running number, and its channel."""
 
     def bare(name: str) -> str:
         return without_side(_SUBJECT.sub("", name))
@@ -56,7 +56,9 @@ def implied_columns(paths: list[str]) -> dict[str, list[str]]:
     folders = [bare(PurePosixPath(path).parent.as_posix()) for path in paths]
     while all("/" in folder for folder in folders) and len({f.split("/")[0] for f in folders}) == 1:
         folders = [folder.split("/", 1)[1] for folder in folders]
-    return {FOLDER: folders, STEM: [_NUMBER.sub("", bare(split_name(path)[0])) for path in paths]}
+    stems = [without_side(split_name(path)[0]) for path in paths]
+    implied = {FOLDER: folders, STEM: [_NUMBER.sub("", bare(stem)) for stem in stems]}
+    return implied | {CHANNEL: stems} if len(paths) > 1 else implied
 
 
 @lru_cache(maxsize=8)

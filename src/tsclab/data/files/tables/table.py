@@ -50,7 +50,7 @@ class Table:
     fields : dict
         For each field of their paths, each file's value.
     implied : dict
-        Likewise, but these are columns only for who asks: a file's folder and stem.
+        Likewise, but these are columns only for who asks: a file's folder, stem and channel.
     absent : dict
         For a column that some file lacks, that file.
     joined : list of str
@@ -123,6 +123,14 @@ class Table:
         self.default_label = None
         self._coded.clear()
         self.__dict__.pop("_inner_words", None)
+
+    def add(self, name: str, codes: np.ndarray, names: np.ndarray) -> str:
+        """Join a column to the files' own, as `coded` gives it. Returns the name that it got."""
+        while name in self.names:
+            name += " (joined)"
+        self.columns[name] = pa.DictionaryArray.from_arrays(codes, pa.array(names), mask=codes < 0)
+        self.joined.append(name)
+        return name
 
     def place(self, row: int | np.integer) -> str:
         """The row at a position, as a message names it."""
