@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from model_files import log
+from model_files import log, small_members
 
 import tsclab
 
@@ -87,6 +87,15 @@ def test_a_source_with_its_own_split_is_scored_on_its_test_cases(here):
     score = here("fit GunPoint --model centroid --out model")[1].splitlines()[-1]
     text = here("predict model GunPoint --out p.csv")[1]
     assert "Wrote 200 cases" in text and score.replace("150 test", "150 given test") in text
+
+
+def test_the_default_is_auto_which_shows_its_weights(fitted):
+    with small_members():
+        status, text = fitted("fit train.csv --window 1.6s --out auto --jobs 1")
+    weights = tsclab.load_model("auto").weights
+    best = max(weights, key=weights.get)
+    assert status == 0 and f"Weights: {best} {weights[best]:.2f}, " in text
+    assert sum(weights.values()) == pytest.approx(1) and tsclab.load_model("model").weights is None
 
 
 def test_compare_ends_with_the_command_that_fits_its_recommendation(here):

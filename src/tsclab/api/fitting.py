@@ -18,7 +18,7 @@ from tsclab.shipping.model import FittedModel
 from tsclab.shipping.training import train
 from tsclab.study.models import ModelGrid, build_model
 
-DEFAULT_MODEL = "mrhydra"
+DEFAULT_MODEL = "auto"
 RULES = ("auto", "accuracy", "balanced_accuracy")
 
 
@@ -40,7 +40,7 @@ def fit(
     ----------
     X, y, groups, **reading
         The data, as in `compare`.
-    model : str or estimator
+    model : str or estimator, default "auto"
         A built-in name, or an estimator object such as ``RocketClassifier(n_kernels=1000)``.
     metric : {"auto", "accuracy", "balanced_accuracy"}
         As in a study. Under balanced accuracy, a built-in model predicts as if all classes were

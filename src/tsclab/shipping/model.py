@@ -49,6 +49,8 @@ class FittedModel:
         Whether it predicts as if all classes were equally frequent.
     calibration_note : str
         How its probabilities were calibrated.
+    weights : dict or None
+        For a model that combines others, each one's share.
     """
 
     name: str
@@ -62,6 +64,7 @@ class FittedModel:
     fitted: Any
     recalibration: Recalibration | None
     calibration_note: str
+    weights: dict[str, float] | None = None
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -148,6 +151,9 @@ class FittedModel:
             f"points{f' at {rate_text(inputs.rate)}' if inputs.rate else ''}.",
             self.calibration_note,
         ]
+        if self.weights:
+            ranked = sorted(self.weights.items(), key=lambda item: -item[1])
+            lines.append(f"Weights: {', '.join(f'{name} {w:.2f}' for name, w in ranked)}.")
         if self.balanced:
             lines.append("It predicts as if all classes were equally frequent.")
         return "\n".join(lines)

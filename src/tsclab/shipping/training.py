@@ -62,6 +62,9 @@ def train(
         note = f"Its probabilities are calibrated on inner folds{apart}."
     else:
         note = "Too few cases or subjects could be held out to calibrate its probabilities."
+    fitted, weights = algorithm.fit_for(goal, prepared, rows, y, clock), None
+    if model.built_in:  # which also compiles the kernels that only predicting needs
+        weights = algorithm.predict(fitted, prepared, rows[:1], clock)[0].weights
     return FittedModel(
         name=name,
         built_in=model.built_in,
@@ -71,9 +74,10 @@ def train(
         inputs=Inputs.of(data),
         unequal_lengths=unequal_lengths,
         algorithm=algorithm,
-        fitted=algorithm.fit_for(goal, prepared, rows, y, clock),
+        fitted=fitted,
         recalibration=recalibration,
         calibration_note=note,
+        weights=weights,
     )
 
 
