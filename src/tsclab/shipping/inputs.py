@@ -12,7 +12,7 @@ from tsclab.data.dataset import Dataset, Series
 from tsclab.data.files import Reading, as_series, read, read_by
 from tsclab.data.files.questions import not_applicable
 from tsclab.data.files.reading import About
-from tsclab.data.files.schema import rate_text
+from tsclab.data.files.schema import Schema, rate_text
 from tsclab.errors import InputError
 from tsclab.shipping.ranges import Ranges
 
@@ -102,7 +102,7 @@ class Inputs:
             return read(source, **options)
         if "window" in options:
             raise not_applicable("window", "the model takes the cases that it was trained on")
-        schema = options.pop("schema", self.schema)
+        schema = options.pop("schema", None) or Schema(**self.schema)
         if not labelled:
             return read_by(schema, source, **options | {"labels": None})
         try:
