@@ -7,21 +7,8 @@ from tsclab.data.files.questions import Choice, Question
 from tsclab.data.files.tables.cells import words
 from tsclab.data.files.tables.table import Table
 
-NO_DATA = (
-    -999,
-    -9999,
-    -99999,
-    -999.9,
-    -999.25,
-    9999,
-    99999,
-    -32768,
-    32767,
-    65535,
-    2**31 - 1,
-    2**32 - 1,
-    -(2**31),
-)
+WRITTEN_CODES = (-999, -9999, -99999, -999.9, -999.25, 9999, 99999)
+INTEGER_LIMITS = (-(2**15), 2**15 - 1, 2**16 - 1, -(2**31), 2**31 - 1, 2**32 - 1)
 UNIX_TIMES = (9.4e8, 4.2e9)
 """The seconds from 1970 to about 2000 and 2100."""
 
@@ -45,7 +32,7 @@ def ask_about_codes(values: np.ndarray) -> None:
     """Ask where a channel's extreme is a well-known code, far from all its other values."""
     for channel in values if values.size else ():
         for code in (np.fmin.reduce(channel), np.fmax.reduce(channel)):
-            if not np.isclose(code, NO_DATA, rtol=1e-7).any():
+            if not np.isclose(code, WRITTEN_CODES + INTEGER_LIMITS, rtol=1e-7).any():
                 continue
             others = channel[(channel != code) & ~np.isnan(channel)]
             if len(others) and np.abs(others - code).min() > np.ptp(others) > 0:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from tsclab.data.files.limits import check_cells
 from tsclab.data.files.sources.paths import evident_fields, implied_columns
 from tsclab.data.files.tables.cells import listing
-from tsclab.data.files.tables.columns import Columns, chunks_of
+from tsclab.data.files.tables.columns import Columns
 from tsclab.data.files.tables.names import find_name
 from tsclab.data.files.tables.table import Table
 from tsclab.errors import InputError
@@ -83,34 +83,18 @@ _NARROW = "Give a path with * or fields that fits only the files of data."
 
 
 def _join_columns(tables: dict[str, Table]) -> tuple[Columns, dict[str, str]]:
-    found: dict[str, dict[str, pa.Array]] = {}
+    """The columns of all tables, and for each that some lack, the first such file."""
+    names: dict[str, None] = {}
+    parts = {}
     for file, table in tables.items():
-        for name, cells in table.columns.items():
-            if name not in found and table.has_header:
-                unmatched = (other for other in found if other not in table.columns)
-                name = find_name(name, unmatched) or name
-            found.setdefault(name, {})[file] = cells
-    check_cells(len(found) * sum(map(len, tables.values())))
-    columns = Columns()
-    absent: dict[str, str] = {}
-    for name, parts in found.items():
-        kind = _common_type({cells.type for cells in parts.values()})
-        chunks = []
-        for file, table in tables.items():
-            if file not in parts:
-                absent.setdefault(name, file)
-            cells = parts[file] if file in parts else pa.nulls(len(table), kind)
-            chunks += chunks_of(cells if cells.type == kind else cells.cast(kind))
-        is_small = len(chunks) > 100 and sum(chunk.nbytes for chunk in chunks) < 2**30
-        columns[name] = pa.concat_arrays(chunks) if is_small else pa.chunked_array(chunks)
-    return columns, absent
-
-
-def _common_type(kinds: set[pa.DataType]) -> pa.DataType:
-    if len(kinds) == 1:
-        return kinds.pop()
-    try:
-        schemas = [pa.schema({"column": kind}) for kind in kinds]
-        return pa.unify_schemas(schemas, promote_options="permissive").types[0]
-    except pa.ArrowException:
-        return pa.string()
+        unmatched = [name for name in names if name not in table.columns and table.has_header]
+        own = [n if n in names else find_name(n, unmatched) or n for n in table.columns]
+        names |= dict.fromkeys(own)
+        parts[file] = pa.table(list(table.columns.values()), own)
+    check_cells(len(names) * sum(map(len, tables.values())))
+    joined = pa.concat_tables(parts.values(), promote_options="permissive")
+    if len(parts) > 100 and joined.nbytes < 2**30:  # small chunks are slow to work on
+        joined = joined.combine_chunks()
+    narrower = [(file, part) for file, part in parts.items() if part.num_columns < len(names)]
+    absent = {n: file for file, part in narrower[::-1] for n in names.keys() - part.column_names}
+    return Columns(dict(zip(joined.column_names, joined.columns, strict=True))), absent

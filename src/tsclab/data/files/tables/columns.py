@@ -1,7 +1,7 @@
 """A table's columns by name, cheap to hold even where there are 200,000 of them."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from collections import Counter, UserDict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -27,11 +27,11 @@ class Band(NamedTuple):
         return pa.concat_arrays([cells, pa.nulls(lacking, cells.type)]) if lacking else cells
 
 
-class Columns(MutableMapping[str, Cells]):
+class Columns(UserDict[str, Cells]):
     """Arrow arrays by name. An entry that is a number stands for that column of the `bands`."""
 
     def __init__(self, entries: Mapping[str, Cells | int] = {}, bands: Sequence[Band] = ()) -> None:
-        self._entries, self._bands = dict(entries), bands
+        self.data, self._bands = dict(entries), bands
 
     @classmethod
     def named(
@@ -50,16 +50,16 @@ class Columns(MutableMapping[str, Cells]):
 
     def renamed(self, names: Sequence[str]) -> "Columns":
         """The same columns under other names."""
-        return Columns.named(names, list(self._entries.values()), self._bands)
+        return Columns.named(names, list(self.data.values()), self._bands)
 
     def tiles(self, names: Sequence[str]) -> Iterator[tuple[int, int, int, pa.Array]]:
         """Some columns in large pieces: the first column, how many, the first row, the cells."""
-        entries = [self._entries[name] for name in names]
+        entries = [self.data[name] for name in names]
         first = entries[0]
         if all(type(entry) is int for entry in entries) and (np.diff(entries) == 1).all():
             runs = [(0, len(names), [band.columns(first, len(names)) for band in self._bands])]
         else:
-            runs = [(i, 1, chunks_of(self[name])) for i, name in enumerate(names)]
+            runs = [(i, 1, _chunks(self[name])) for i, name in enumerate(names)]
         for column, count, chunks in runs:
             row = 0
             for chunk in chunks:
@@ -67,29 +67,14 @@ class Columns(MutableMapping[str, Cells]):
                 row += len(chunk) // count
 
     def __getitem__(self, name: str) -> Cells:
-        if not isinstance(entry := self._entries[name], int):
+        if not isinstance(entry := self.data[name], int):
             return entry
         chunks = [band.columns(entry, 1) for band in self._bands]
         return chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks)
 
-    def __setitem__(self, name: str, cells: Cells) -> None:
-        self._entries[name] = cells
-
-    def __delitem__(self, name: str) -> None:
-        del self._entries[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._entries
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
-
-    def __len__(self) -> int:
-        return len(self._entries)
-
     def holds_series(self, name: str) -> bool:
         """Whether there is such a column, with a series in each cell."""
-        entry = self._entries.get(name, 0)
+        entry = self.data.get(name, 0)
         return not isinstance(entry, int) and pa.types.is_nested(entry.type)
 
 
@@ -116,11 +101,6 @@ def channel_columns(
     return {str(i + 1): series_column(rows) for i, rows in enumerate(zip(*cases, strict=True))}
 
 
-def chunks_of(cells: Cells) -> list[pa.Array]:
-    """The arrays that a column is made of."""
-    return cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
-
-
 def whole(cells: Cells) -> pa.Array:
     """A column as one array."""
     return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
@@ -134,3 +114,7 @@ def narrowed(codes: np.ndarray) -> np.ndarray:
 def release_memory() -> None:
     """Arrow keeps the memory that it has freed, which NumPy then cannot use."""
     pa.default_memory_pool().release_unused()
+
+
+def _chunks(cells: Cells) -> list[pa.Array]:
+    return cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]

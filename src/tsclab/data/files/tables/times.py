@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tsclab.data.files.tables.cells import is_text, parse_numbers, shorten
+from tsclab.data.files.tables.columns import Cells, whole
 from tsclab.errors import InputError
 
 DAY_AND_MONTH = r"^(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<year>\d{4}|\d\d)\b,? *(?P<clock>.*)"
@@ -38,9 +39,7 @@ class Times(NamedTuple):
         return np.round(self.origin + elapsed, 9)
 
 
-def parse_times(
-    stamps: pa.Array | pa.ChunkedArray, place: Callable[[int], str], decimal: str = "."
-) -> Times:
+def parse_times(stamps: Cells, place: Callable[[int], str], decimal: str = ".") -> Times:
     """Numbers, dates or times of day. `place` names a row in a message."""
     if stamps.null_count:
         raise InputError(f"{place(pc.index(stamps.is_null(), True).as_py())} has no time.")
@@ -59,7 +58,7 @@ def parse_times(
     return Times(elapsed.astype(float, copy=False), origin)
 
 
-def _parsed(stamps: pa.Array | pa.ChunkedArray, decimal: str) -> pd.Series:
+def _parsed(stamps: Cells, decimal: str) -> pd.Series:
     if pa.types.is_timestamp(stamps.type) or pa.types.is_duration(stamps.type):
         return stamps.to_pandas()
     if pa.types.is_floating(stamps.type):
@@ -70,8 +69,7 @@ def _parsed(stamps: pa.Array | pa.ChunkedArray, decimal: str) -> pd.Series:
             stamps[:100].cast(kind)  # a cast that fails is slow to do so
             if decimal == "." or kind != pa.float64():
                 return stamps.cast(kind).to_pandas()
-    text = stamps.combine_chunks() if isinstance(stamps, pa.ChunkedArray) else stamps
-    text = pc.utf8_trim_whitespace(text)
+    text = pc.utf8_trim_whitespace(whole(stamps))
     if not parse_numbers(text[:1], decimal)[1][0]:
         return pd.Series(parse_numbers(text, decimal)[0])
     first = text[0].as_py()
