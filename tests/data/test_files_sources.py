@@ -177,6 +177,12 @@ def test_channels_that_never_meet_in_a_case_are_refused(folder):
     assert load(path / "{label}/{channel}_{id}.csv").shape == (12, 4, 20)
 
 
+@pytest.mark.parametrize("separator", ",;\t| ")
+def test_a_second_file_may_have_every_cell_in_quotes(folder, separator):
+    text = ABOUT[["series_id", "surface"]][::-1].to_csv(index=False, sep=separator, quoting=1)
+    assert_cases(load(long(), labels=folder({"y.csv": text}) / "y.csv"))
+
+
 def test_labels_may_be_a_series_as_pandas_saves_it(folder):
     path = folder({"a.csv": long().to_csv(index=False), "y.csv": pd.Series(Y)[::-1].to_csv()})
     assert_cases(load(path))

@@ -140,7 +140,7 @@ def _whole_lines(file: IO[bytes]) -> Iterator[str]:
 def _separator(lines: list[str]) -> str:
     """The first mark that splits most of the last lines, which lie below any title."""
     last = [line for line in lines if line.strip(SEPARATORS + " ")][-5:]
-    last = [QUOTED.sub("", line[:LONG_LINE]).strip(" ").removesuffix(";") for line in last]
+    last = [QUOTED.sub("0", line[:LONG_LINE]).strip(" ").removesuffix(";") for line in last]
     for mark in SEPARATORS:
         if 2 * sum(mark in line for line in last) > len(last):
             return mark
