@@ -50,7 +50,7 @@ def dependencies(*names: str) -> Dependencies:
     while pending:
         module = pending.pop()
         package = module.partition(".")[0]
-        if module in seen or package in sys.stdlib_module_names:
+        if module in seen or package in sys.stdlib_module_names or package in found.packages:
             continue
         seen.add(module)
         root = _OWN_ROOT if package == "tsclab" else _source_root(package)
@@ -94,7 +94,7 @@ def _source_root(package: str) -> Path | None:
 
 
 def _source_file(root: Path, module: str) -> Path | None:
-    stem = root.joinpath(*module.split("."))
+    stem = root / module.replace(".", "/")
     return next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)
 
 
