@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -43,6 +44,7 @@ estimator = "beside:Slow"
 """
 BESIDE = """
 import time
+from functools import partial
 import numpy as np
 from sklearn.tree import ExtraTreeClassifier
 
@@ -106,7 +108,8 @@ def test_a_run_killed_at_random_moments_loses_nothing(study, undisturbed, tmp_pa
 
 
 def test_ctrl_c_leaves_no_process_and_says_how_to_go_on(study, tmp_path):
-    process = start(study, tmp_path, stderr=subprocess.PIPE, text=True)
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    process = start(study, tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heed)
     workers = process.children(recursive=True)
     process.send_signal(signal.SIGINT)
     _, message = process.communicate(timeout=20)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import sklearn
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
@@ -7,6 +8,11 @@ from tsclab.models.trees.columns import as_columns, sort_columns
 from tsclab.models.trees.forest import Forest, grow_forest
 from tsclab.models.trees.grow import grow_entropy_tree
 from tsclab.models.trees.tiers import Tier, plan_tiers
+
+SPLITS_TINY_GAPS = sklearn.__version__.startswith(("1.6.", "1.7."))
+COARSE = pytest.param(
+    True, marks=pytest.mark.skipif(SPLITS_TINY_GAPS, reason="this reference splits gaps under 1e-7")
+)
 
 
 def table(n_cases, n_features, n_classes, coarse=False, seed=0):
@@ -27,7 +33,7 @@ def entropy_tree(features, y, seed):
     return grow_entropy_tree(columns, sort_columns(columns), y.astype(np.uint32), y.max() + 1, seed)
 
 
-@pytest.mark.parametrize("coarse", [False, True])
+@pytest.mark.parametrize("coarse", [False, COARSE])
 @pytest.mark.parametrize(
     "shape", [(2, 3, 2), (64, 5, 2), (180, 24, 6), (90, 300, 20), (5000, 4, 3)]
 )
@@ -56,7 +62,7 @@ def test_values_beyond_float32_still_separate_classes():
     np.testing.assert_array_equal(grow_forest(features, y, 5, 0).probabilities(features)[:, 1], y)
 
 
-@pytest.mark.parametrize("coarse", [False, True])
+@pytest.mark.parametrize("coarse", [False, COARSE])
 @pytest.mark.parametrize("seed", range(5))
 def test_entropy_tree_equals_scikit_learns_on_two_classes(seed, coarse):
     features, y = table(150, 12, 2, coarse, seed)
@@ -70,7 +76,7 @@ def test_entropy_tree_equals_scikit_learns_on_two_classes(seed, coarse):
     )
 
 
-@pytest.mark.parametrize("coarse", [False, True])
+@pytest.mark.parametrize("coarse", [False, COARSE])
 def test_every_entropy_split_is_as_good_as_scikit_learns_on_many_classes(coarse):
     """With more classes, rounding decides which of two equal splits scikit-learn takes."""
     features, y = table(120, 7, 6, coarse)

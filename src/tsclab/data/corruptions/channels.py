@@ -36,8 +36,8 @@ class KeepChannels(Corruption):
     )
 
     def bind(self, outline: Outline, rng: np.random.Generator) -> tuple[Self | None, Outline]:
-        given = self.keep_channels
-        given = given if isinstance(given, tuple) and given else (given,)
+        value = self.keep_channels
+        given = value if isinstance(value, tuple) and value else (value,)
         numbers = tuple(sorted({_number(channel, outline) for channel in given}))
         kept = outline._replace(channels=tuple(outline.channels[n - 1] for n in numbers))
         return None if kept == outline else type(self)(keep_channels=numbers), kept

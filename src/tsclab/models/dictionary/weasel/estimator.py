@@ -117,4 +117,5 @@ class WEASEL(StagedClassifier):
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
-        return {"window_inc": 4, "alphabet_size": 2, "bigrams": False, "p_threshold": 1.0}
+        as_aeon = {"bigrams": False, "p_threshold": 1.0, "rescale": False}
+        return {"window_inc": 4, "alphabet_size": 2} | as_aeon
