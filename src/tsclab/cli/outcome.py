@@ -10,6 +10,7 @@ from tsclab.models.catalog import BUILT_IN
 from tsclab.results.run import Status
 
 _MOST_LINES = 10
+_ANSWER_COLUMNS = 3
 
 
 def conclude(results: Results, fit_command: Callable[[str], str] | None = None) -> None:
@@ -17,6 +18,8 @@ def conclude(results: Results, fit_command: Callable[[str], str] | None = None) 
     console = terminal()
     answer = results.answer()
     table = results.ranking() if answer is None else answer.table
+    if answer is not None:  # the other columns would not fit, and the report has them
+        table = table[list(dict.fromkeys([*table.columns[:_ANSWER_COLUMNS], "seconds"]))]
     if "datasets" in table and table["datasets"].nunique() == 1:
         table = table.drop(columns="datasets")  # the findings give it
     if len(table):

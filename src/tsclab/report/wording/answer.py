@@ -132,12 +132,7 @@ def _rivals(found: Recommendation, best: str) -> Iterator[str]:
             f"{found.cheapest}, at {seconds[found.cheapest]} to train and predict{against}."
         )
     if undecided:
-        behind = found.behind.reindex(undecided)
-        gaps = [f"{m} by {_interval(behind.loc[m])}, at {seconds[m]}" for m in undecided]
-        yield (
-            f"These cases do not show whether {listing(undecided)} would do worse or as well. "
-            f"Behind {best}, which takes {seconds[best]} to train and predict: {'; '.join(gaps)}."
-        )
+        yield f"These cases do not show whether {listing(undecided)} would do worse or as well."
     if not as_good and not undecided and found.that_are(Standing.WORSE, Standing.NEAR_CHANCE):
         yield "Every other model is measurably worse, or does not clearly beat chance."
 
