@@ -14,8 +14,9 @@ from tsclab.models.baselines.linear.classifier import LinearClassifier
 from tsclab.models.convolution.classifiers import MultiRocketHydraClassifier
 from tsclab.models.dictionary.weasel2.classifier import WEASEL_V2
 from tsclab.models.ensemble.algorithm import Ensemble
-from tsclab.models.ensemble.held_out import FOLDS
+from tsclab.models.ensemble.held_out import FOLDS, MOST_GROUPED_CASES
 from tsclab.models.intervals.quant.classifier import QUANTClassifier
+from tsclab.models.ridge.classifier import ridge_cost
 from tsclab.models.shapelets.rdst.classifier import RDSTClassifier
 
 MEMBERS: dict[str, StagedClassifier] = {
@@ -30,6 +31,7 @@ MEMBERS: dict[str, StagedClassifier] = {
 
 _FITS = {"centroid": 1 + FOLDS, "quant": 2}
 """What a member costs together with its held-out probabilities. A ridge's come with its fit."""
+_MOST_FEATURES = 80_000
 
 
 class AutoClassifier(StagedClassifier):
@@ -100,8 +102,12 @@ class AutoClassifier(StagedClassifier):
     ) -> Cost:
         costs = {k: v for s in settings for k, v in s.affordable(shape, n_classes).items()}
         seconds = 0.02 + sum(cost.fit_seconds for cost in costs.values())
-        kept = 2e5 * (16 + 4 * n_classes) + 3200 * shape[0] + 8 * float(np.prod(shape))
-        return Cost(0.0, seconds, 0.0, kept + max(cost.fit_bytes for cost in costs.values()))
+        peak = max(cost.fit_bytes for cost in costs.values())
+        if costs.keys() & {"mrhydra", "rdst", "weasel2"}:  # to leave out groups, and to keep them
+            peak = max(peak, ridge_cost(min(shape[0], MOST_GROUPED_CASES), _MOST_FEATURES, 0)[1])
+            peak += 3 * _MOST_FEATURES * (16 + 4 * n_classes)
+        trees, series = 3200 * shape[0], 8 * float(np.prod(shape))
+        return Cost(0.0, seconds, 0.0, peak + trees + series)
 
     def _fit(self, X: Any, y: np.ndarray) -> Self:
         super()._fit(X, y)
