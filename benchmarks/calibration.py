@@ -175,11 +175,17 @@ def answers(
     yield {"claim": "worse", "rate": np.mean([any(a.table["verdict"] == "worse") for a in found])}
     if models or not np.any(problem.height):
         return
-    truth = {m: problem.truth(own[m], 400, 1 - 1 / FOLDS)["accuracy"].mean() for m in own}
-    rows = pd.concat(a.estimates.assign(best=a.recommended) for a in found if a.recommended)
+    # On a given split, a score is claimed of that seed's trained model, and a gap of the methods.
+    by_seed = {m: problem.truth(own[m], max(seeds, 400), 1 - 1 / FOLDS)["accuracy"] for m in own}
+    truth = {model: scores.mean() for model, scores in by_seed.items()}
+    rows = pd.concat(
+        a.estimates.assign(best=a.recommended, seed=seed)
+        for seed, a in enumerate(found)
+        if a.recommended
+    )
     best, behind = rows[rows["model"] == rows["best"]], rows[rows["quantity"] == "behind"]
     for quantity, scores in best.groupby("quantity"):
-        true = scores["model"].map(truth).to_numpy()
+        true = np.array([by_seed[row.model][row.seed] for row in scores.itertuples()])
         bias = {"bias": np.mean(scores["value"] - true)}
         yield {"claim": f"recommended: {quantity}"} | bias | covering(scores, true)
     gaps = behind["best"].map(truth) - behind["model"].map(truth)
