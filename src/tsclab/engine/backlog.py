@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tsclab.engine.costs import MOST_SHARED_BYTES, forecast, series_bytes
+from tsclab.engine.costs import MOST_SHARED_BYTES, forecast, most_views
 from tsclab.engine.plan import Plan, skip_reason
 from tsclab.engine.work import Describe, Fit, MeasureMemory, Task, facts_key
 from tsclab.results.records import metrics_key
@@ -102,14 +102,14 @@ class Backlog:
             finished = tuple(self._finished.get((d.key, setting.key, needed), 0) for d in datasets)
             sharing = setting.estimator.random_state if model.built_in else setting.key
             together[finished, sharing].append(setting)
-        most_views = max(MOST_SHARED_BYTES // series_bytes(first), 1)
+        most = most_views(first)
         for (finished, _), settings in together.items():
             part = model if len(together) == 1 else replace(model, settings=tuple(settings))
             for done in dict.fromkeys(finished):
                 views = tuple(d for d, bits in zip(datasets, finished, strict=True) if bits == done)
                 folds = tuple(f for f in range(first.folding.n_folds) if not done >> f & 1)
-                for start in range(0, len(views) if folds else 0, most_views):
-                    yield Fit(views[start : start + most_views], part, folds, validate, 0.0)
+                for start in range(0, len(views) if folds else 0, most):
+                    yield Fit(views[start : start + most], part, folds, validate, 0.0)
 
     def _cut(self, fit: Fit, n_idle: int) -> list[Fit]:
         """Divide the folds. Each task repeats the first stage, unless workers can share that."""

@@ -37,6 +37,11 @@ def series_bytes(dataset: DatasetSpec) -> int:
     return 8 * prod(dataset.shape[:2]) * dataset.folding.longest
 
 
+def most_views(dataset: DatasetSpec) -> int:
+    """How many test views of its training set one task may hold."""
+    return max(MOST_SHARED_BYTES // series_bytes(dataset), 1)
+
+
 def forecast(model: ModelGrid, dataset: DatasetSpec, repeats: int) -> Forecast:
     """The cost of training on the dataset's training set."""
     folding, (n_cases, n_channels, _) = dataset.folding, dataset.shape

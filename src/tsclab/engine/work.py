@@ -14,6 +14,7 @@ from tsclab.data.conform import conform
 from tsclab.data.corruptions import Corruptions
 from tsclab.data.dataset import Dataset, Series
 from tsclab.data.descriptors import describe
+from tsclab.engine.costs import most_views
 from tsclab.engine.fitting import FoldResult, Trainer, cross_validate, rows_used
 from tsclab.engine.memory import peak_mib
 from tsclab.engine.training_set import TrainingSet, take
@@ -50,10 +51,13 @@ class DataCache:
     def training(self) -> TrainingSet:
         return TrainingSet.of(self._dataset, self.clean, self.evaluation)
 
-    def views(self, wanted: list[Corruptions]) -> list[Series | None]:
-        self._views = {each: self._views[each] for each in wanted if each in self._views}
-        self._views |= {c: self.training.test_view(c) for c in wanted if c not in self._views}
-        return [self._views[each] for each in wanted]
+    def view(self, corruptions: Corruptions) -> Series | None:
+        """A test view. The latest are kept, as many as one task may hold."""
+        if corruptions not in self._views:
+            if len(self._views) >= most_views(self._dataset):
+                del self._views[next(iter(self._views))]
+            self._views[corruptions] = self.training.test_view(corruptions)
+        return self._views[corruptions]
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +69,9 @@ class Describe:
 
     def perform(self, data: DataCache) -> bytes:
         corruptions = self.dataset.corruptions
-        tested = replace(data.clean, X=corruptions.series(data.clean.X, self.dataset.seed))
-        facts = describe(tested) | self.dataset.source.facts(corruptions)
+        X = data.view(corruptions) if corruptions.test_only else None
+        X = corruptions.series(data.clean.X, self.dataset.seed) if X is None else X
+        facts = describe(replace(data.clean, X=X)) | self.dataset.source.facts(corruptions)
         key = self.dataset.key
         return encode([DatasetRecord(data_key=key, facts={**facts}, facts_key=facts_key())])
 
@@ -135,7 +140,7 @@ class Fit:
             set_num_threads(1)  # not by the environment, which would refuse an explicit n_jobs
         training, parts = data.training, [pickle.loads(part) for part in self.parts]
         folds = [training.fold(number, self.validate) for number in self.folds]
-        views = data.views([dataset.corruptions for dataset in self.datasets])
+        views = [data.view(dataset.corruptions) for dataset in self.datasets]
         results = cross_validate(self.grid, training, views, folds, data.evaluation, parts)
         return encode(self._records(results, training))
 
