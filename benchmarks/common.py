@@ -81,6 +81,7 @@ def ours(model: str, random_state: int = SEED, **parameters: Any) -> Any:
 
 def aeon(model: str, random_state: int = SEED, **parameters: Any) -> Any:
     family, name, fixed = _AEON[model]
+    parameters.pop("rescale", None)  # ours is set to false to do as aeon does
     if model == "catch22" and "n_estimators" in parameters:
         from sklearn.ensemble import RandomForestClassifier
 
