@@ -49,10 +49,10 @@ def _identical(X: Series, points: Points) -> Pairs:
     values = points.values[:, : points.length.sum()]
     low, high = (end.reduceat(values, points.start, axis=1) for end in (np.fmin, np.fmax))
     total = np.add.reduceat(np.nan_to_num(values), points.start, axis=1)
-    summary = np.nansum(low + np.e * high + total, axis=0)  # spares most cases the checksum
+    summary = np.nansum(low + np.pi * high + total, axis=0)  # spares most cases the checksum
     _, kind, count = np.unique(summary, return_inverse=True, return_counts=True)
     for case in np.flatnonzero((count[kind] > 1) & (high > low).any(axis=0)):
         checksum = sha256((X[case] + 0.0).tobytes()).digest()  # -0.0 is 0.0
-        first[case] = seen.setdefault(checksum, case)
+        first[case] = seen.setdefault(checksum, int(case))
     copies = np.flatnonzero(first != np.arange(len(X)))
     return Pairs(first[copies], copies, np.zeros_like(copies))
