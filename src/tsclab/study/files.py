@@ -71,7 +71,8 @@ class Files:
         request = digest({k: id(v) if k == "dataset" else str(v) for k, v in reading.items()})
         if request not in self._sources:
             data = _read(reading, self._study.folder)
-            key, series = content_key(data), _checksum(data)
+            series = _checksum(data)
+            key = content_key(data, series)
             if key not in self.data:
                 self._admit(key, data, self._name(data.name, key, reading))
             path = (self._study.folder / str(reading.get("file", series))).resolve()
@@ -140,12 +141,12 @@ class Files:
         )
 
 
-def content_key(data: Dataset) -> str:
+def content_key(data: Dataset, checksum: str | None = None) -> str:
     """A key for what was read, whatever the file's name, format or date."""
     columns = [data.y, data.groups, data.is_test, data.lengths]
     columns += vars(data.places).values() if data.places is not None else []
     texts = [None if column is None else list(map(str, column)) for column in columns]
-    return digest(_checksum(data), texts, data.channels, data.rate)
+    return digest(checksum or _checksum(data), texts, data.channels, data.rate)
 
 
 def _checksum(data: Dataset) -> str:
