@@ -4,8 +4,9 @@
 
 FOLDER holds NAME/NAME_TRAIN.* and NAME/NAME_TEST.*. PUBLISHED has a row per problem and a column
 per classifier. Problems are taken smallest first, and on each the libraries take turns. A time is
-one fit and one prediction on one core, without compilation. `auto` is set against aeon's MR-Hydra
-and the published HIVE-COTE 2. With --seeds, tsclab's figures are means over so many seeds.
+one fit and one prediction on one core, without compilation. `auto` is set against the published
+HIVE-COTE 2, and against aeon's MR-Hydra if `mrhydra` is among the models. With --seeds, tsclab's
+figures are means over so many seeds.
 
 Each result is appended to RESULTS, and what is there already is not measured again. Several copies
 can share that file: give each its own --core.
@@ -45,7 +46,6 @@ PUBLISHED_NAMES = {
     "dtw": ["1NN-DTW"],
     "auto": ["HC2"],
 }
-AEON_RIVALS = {"auto": "mrhydra"}
 LIBRARIES = ["tsclab", "aeon", *PEERS]
 N_BINS = 15
 
@@ -95,7 +95,7 @@ def makers(
     model: str, libraries: list[str], n_seeds: int
 ) -> dict[tuple[str, int], Callable[[], Any]]:
     """What makes the model's estimator, by seed and by library that is installed and has it."""
-    every = {"tsclab": ours, "aeon": lambda name, seed: aeon(AEON_RIVALS.get(name, name), seed)}
+    every = {"tsclab": ours} | ({} if model == "auto" else {"aeon": aeon})
     every |= {name: make for name, (make, models) in PEERS.items() if model in models}
     installed = [name for name in libraries if name in every and find_spec(name)]
     return {
@@ -182,6 +182,8 @@ def report(options: argparse.Namespace) -> None:
     table = pd.DataFrame([r for r in records if "skipped" not in r])
     if table.empty:
         return
+    rival = table.query("model == 'mrhydra' and library == 'aeon'")
+    table = pd.concat([table, rival.assign(model="auto")])
     published, accuracy, speed = pd.read_csv(options.published, index_col=0), [], []
     for model, rows in table.set_index("problem").groupby("model", sort=False):
         runs = rows[rows["library"] == "tsclab"]
