@@ -26,13 +26,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import SEED, Fold, aeon, alone, ours, show
+from common import SEED, Fold, aeon, alone, ours, show, timed
 from filelock import FileLock, Timeout
 from peers import PEERS
 
 import tsclab
 from tsclab.hashing import digest
-from tsclab.models.clock import Clock
 
 PUBLISHED_NAMES = {
     "rocket": ["ROCKET"],
@@ -103,13 +102,6 @@ def makers(
         for name in installed
         for seed in range(SEED, SEED + (n_seeds if name == "tsclab" else 1))
     }
-
-
-def timed(function: Callable[[], Any]) -> tuple[float, Any]:
-    clock = Clock(1)
-    with clock.charge():
-        result = function()
-    return clock.seconds[0], result
 
 
 def measure(make: Callable[[], Any], fold: Fold, own: bool, limit: float) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """`auto` on generated data, beside the best single model and the ceiling.
 
     python benchmarks/combination.py paper FOLDER [--folds 10]
-    python benchmarks/combination.py mechanisms FOLDER [--replicates 4] [--models ...]
+    python benchmarks/combination.py mechanisms FOLDER [--replicates 4] [--generators ...]
 
 `paper` is the 50 cells that the paper's class counts share, with independent noise. `mechanisms` is
 the data of the built-in study. Both run as studies in FOLDER, so they can be stopped and resumed.
@@ -11,6 +11,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from common import show
 
@@ -27,6 +28,7 @@ def parse() -> argparse.Namespace:
     add("folder", type=Path)
     add("--models", nargs="+", choices=BUILT_IN, help="default: centroid for paper, or else all")
     add("--folds", type=int, help="default: the study's own; 1 is a single holdout")
+    add("--generators", nargs="+", help="default: all of the study's")
     add("--replicates", type=int)
     add("--jobs", type=int)
     return parser.parse_args()
@@ -36,6 +38,13 @@ def study_of(options: argparse.Namespace) -> tsclab.Study:
     built_in = tsclab.Study.load(options.study)
     is_paper = options.study == "paper"
     blocks = built_in.data[:1] if is_paper else built_in.data
+    if options.generators:
+        blocks = [
+            block | {"generator": name}
+            for block in blocks
+            for name in options.generators
+            if name in np.atleast_1d(block["generator"])
+        ]
     if options.replicates:
         blocks = [block | {"replicates": options.replicates} for block in blocks]
     folds = options.folds or built_in.evaluation.folds

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -18,10 +17,12 @@ import tsclab
 from tsclab.engine.memory import read_peak, reset_peak
 from tsclab.engine.sandbox import ONE_THREAD
 from tsclab.models.catalog import BUILT_IN
+from tsclab.models.clock import Clock
 
 MODELS = ["cnn", "weasel", "tsfresh", "rocket", "tsf", "catch22"]
 SEED = 123
 PAPER_CELL = {"classes": 4, "noise": 20}
+SHORT_TRAINING = {"cnn": {"n_epochs": 100}}
 
 _AEON = {
     "cnn": ("deep_learning", "TimeCNNClassifier", {}),
@@ -58,6 +59,7 @@ class Cost(NamedTuple):
     seconds: float
     mib: float
     accuracy: float
+    fit_seconds: float
 
 
 def first_fold(folds: int = 10, **factors: Any) -> Fold:
@@ -95,15 +97,21 @@ def aeon(model: str, random_state: int = SEED, **parameters: Any) -> Any:
     return kind(**seed, **fixed, **parameters)
 
 
+def timed(function: Callable[[], Any]) -> tuple[float, Any]:
+    """The seconds of a call, less any compilation, and its result."""
+    clock = Clock(1)
+    with clock.charge():
+        result = function()
+    return clock.seconds[0], result
+
+
 def cost(estimator: Any, fold: Fold) -> Cost:
     """One fit and one prediction. The memory is the fit's."""
     before = reset_peak()
-    start = time.perf_counter()
-    estimator.fit(fold.X_train, fold.y_train)
-    peak = read_peak()
-    predicted = estimator.predict(fold.X_test)
-    seconds = time.perf_counter() - start
-    return Cost(seconds, (peak - before) / 2**20, float(np.mean(predicted == fold.y_test)))
+    fitting, _ = timed(lambda: estimator.fit(fold.X_train, fold.y_train))
+    mib = (read_peak() - before) / 2**20
+    predicting, predicted = timed(lambda: estimator.predict(fold.X_test))
+    return Cost(fitting + predicting, mib, float(np.mean(predicted == fold.y_test)), fitting)
 
 
 def warm_up(make: Callable[..., Any], model: str, fold: Fold, **parameters: Any) -> None:

@@ -2,7 +2,7 @@
 
     python benchmarks/ridge.py FOLDER PROBLEM [PROBLEM ...] [--models ...]
 
-FOLDER is an archive, as for archive.py. Each solver is used whatever the size of the problem.
+FOLDER is an archive, as for archive.py. A problem needs more than 1,024 training cases.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from tsclab.models.ridge import classifier
 
 def solved(model: str, fold: Fold, most_exact: int) -> Cost:
     warm_up(ours, model, fold)
-    classifier.MOST_EXACT_CASES = classifier.MOST_EXACT_COLUMNS = most_exact
+    classifier.MOST_EXACT_CASES = most_exact
     return cost(ours(model), fold)
 
 

@@ -4,7 +4,8 @@
 |---|---|
 | `paper` | A paper dataset, beside aeon and other libraries |
 | `shapes` | Data that nothing was tuned on, beside aeon |
-| `growth` | Ten times the cases or the length, and two threads |
+| `growth` | Ten times the cases or the length |
+| `threads` | Two threads beside one |
 | `large` | From 5,000 to 50,000 training cases of 100 points |
 | `one` | The prediction of one case, short and very long |
 
@@ -22,6 +23,7 @@ from common import (
     MODELS,
     PAPER_CELL,
     SEED,
+    SHORT_TRAINING,
     Cost,
     Fold,
     aeon,
@@ -37,10 +39,11 @@ from threadpoolctl import threadpool_limits
 
 import tsclab
 from tsclab.engine.memory import read_peak, reset_peak
+from tsclab.models.catalog import BUILT_IN
 
 CONVOLUTIONS = ["rocket", "minirocket", "multirocket", "hydra", "mrhydra"]
-LINEAR = [*CONVOLUTIONS, "quant", "rdst", "weasel2"]
-EVERY = list(dict.fromkeys([*MODELS, *LINEAR, "dtw"]))
+EVERY = list(dict.fromkeys([*MODELS, *CONVOLUTIONS, "quant", "rdst", "weasel2", "dtw"]))
+LINEAR = [model for model in BUILT_IN if model != "dtw"]
 
 BASE = {"classes": 3, "noise": 10, "length": 300, "cases": 60}
 SHAPES: dict[str, dict[str, Any]] = {
@@ -57,7 +60,6 @@ SHAPES: dict[str, dict[str, Any]] = {
     "noise 50": {"noise": 50},
 }
 BUNDLED = ["GunPoint", "ArrowHead", "ItalyPowerDemand", "BasicMotions"]
-SHORT_TRAINING = {"cnn": {"n_epochs": 100}}
 PEERS: dict[str, list[tuple[str, dict[str, Any]]]] = {
     "rocket": [
         ("sktime.classification.kernel_based:RocketClassifier", {}),
@@ -139,17 +141,27 @@ def growth(models: list[str]) -> None:
     for model in models:
         parameters = SHORT_TRAINING.get(model, {})
         small, many, long = alone(costs, ours, model, folds, parameters)
-        with threadpool_limits(1):  # or the matrix products would take every core unasked
-            one, two = (
-                costs(ours, model, folds[2:], parameters | {"n_jobs": n})[0] for n in (1, 2)
-            )
         rows.append(
             {"model": model, "s": small.seconds, "MiB": small.mib}
             | {"10x cases: time x": many.seconds / small.seconds, "then MiB": many.mib}
             | {"10x length: time x": long.seconds / small.seconds, "then MiB ": long.mib}
-            | {"two threads: speed x": one.seconds / two.seconds}
         )
     show("From 200 training series of 300 points", rows)
+
+
+def threads(models: list[str]) -> None:
+    sizes = {"200 x 3,000": {"cases": 250, "length": 3000}, "800 x 300": {"cases": 1000}}
+    folds, rows = [first_fold(5, **BASE | size) for size in sizes.values()], []
+    for model in models:
+        parameters = SHORT_TRAINING.get(model, {})
+        with threadpool_limits(1):  # or the matrix products would take every core unasked
+            one, two = (costs(ours, model, folds, parameters | {"n_jobs": n}) for n in (1, 2))
+        rows += [
+            {"model": model, "data": size, "s": a.seconds, "two threads: s": b.seconds}
+            | {"ratio": a.seconds / b.seconds}
+            for size, a, b in zip(sizes, one, two, strict=True)
+        ]
+    show("Two threads", rows)
 
 
 def large_cost(model: str, n_cases: int) -> Cost:
@@ -157,13 +169,15 @@ def large_cost(model: str, n_cases: int) -> Cost:
     fold = first_fold(5, **BASE | {"length": 100, "noise": 3, "cases": n_cases * 5 // 4})
     warm_up(ours, model, fold)
     before = reset_peak()
-    return cost(ours(model), fold)._replace(mib=(read_peak() - before) / 2**20)
+    estimator = ours(model, **SHORT_TRAINING.get(model, {}))
+    return cost(estimator, fold)._replace(mib=(read_peak() - before) / 2**20)
 
 
 def large(models: list[str]) -> None:
     for model in models:
         few, many = (alone(large_cost, model, n) for n in (5000, 50_000))
         row = {"5,000: s": few.seconds, "50,000: s": many.seconds, "x": many.seconds / few.seconds}
+        row |= {"of it, fit s": few.fit_seconds, "then fit s": many.fit_seconds}
         row |= {"MiB": few.mib, "then MiB": many.mib}
         show(model, [row | {"accuracy": few.accuracy, "then accuracy": many.accuracy}])
 
@@ -188,6 +202,7 @@ def one(models: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    parts = {paper: MODELS, shapes: EVERY, growth: EVERY, large: LINEAR, one: CONVOLUTIONS}
+    parts = {paper: MODELS, shapes: EVERY, growth: EVERY, threads: EVERY}
+    parts |= {large: LINEAR, one: CONVOLUTIONS}
     part = {part.__name__: part for part in parts}[sys.argv[1]]
     part(sys.argv[2:] or parts[part])

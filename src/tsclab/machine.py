@@ -2,6 +2,7 @@
 
 import os
 import platform
+import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 import psutil
 
 GB = 2**30
+_REFERENCE_ROUND = 0.0057
+"""The seconds of one round of `pace` on a core of an AMD EPYC (Zen 3, AVX2)."""
 
 
 def usable_cpus() -> int:
@@ -49,6 +52,27 @@ def hardware() -> dict[str, str]:
         "memory": f"{usable_memory() / GB:.0f} GB",
         "system": f"{platform.system()} {platform.machine()}",
     }
+
+
+@cache
+def pace() -> float:
+    """How many times as long this machine takes as the one whose seconds the forecasts give.
+
+    It is measured, and so is for telling people how long to wait: no result may depend on it.
+    """
+    import numpy as np
+    from threadpoolctl import threadpool_limits
+
+    values, rounds = np.random.default_rng(0).random((256, 256), np.float32), []
+    with threadpool_limits(1):
+        for _ in range(5):
+            start = time.perf_counter()
+            for _ in range(8):  # a fit is matrix products, other vector work and plain code
+                values @ values
+                np.sort(values)
+                sum(step * step for step in range(3000))
+            rounds.append(time.perf_counter() - start)
+    return float(np.median(rounds)) / _REFERENCE_ROUND
 
 
 def _cgroup_limits(root: Path) -> list[int]:

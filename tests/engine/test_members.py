@@ -6,9 +6,12 @@ import pytest
 from model_files import SMALL, small_members
 from studies import fits_left, run_here, small
 
+import tsclab
 from tsclab.engine.backlog import Backlog
 from tsclab.engine.plan import planned
 from tsclab.engine.work import Fit
+from tsclab.models import AutoClassifier
+from tsclab.models.clock import Clock
 from tsclab.models.ensemble.algorithm import Ensemble
 from tsclab.models.shapelets.rdst.algorithm import RDST
 from tsclab.results.store import Store
@@ -70,3 +73,17 @@ def test_it_is_told_the_groups_and_the_metric(tmp_path, monkeypatch):
     assert [(goal.balanced, *np.bincount(goal.groups)) for goal in goals] == [
         (True, 8, 8, 8, 8)
     ] * 3
+
+
+def test_a_member_is_as_large_as_it_is_alone_and_a_grid_states_no_sizes():
+    X, y = tsclab.simulate(classes=2, length=40, cases=20)
+    y, auto = np.unique(y, return_inverse=True)[1], AutoClassifier()
+
+    def sizes(*settings):
+        algorithm, clock = settings[0].algorithm(settings, (1, 40), 0), Clock(len(settings))
+        algorithm.draw(clock)
+        return algorithm.sizes(algorithm.fit(algorithm.prepare(X, clock), np.arange(20), y, clock))
+
+    members = list(auto.members().values())
+    assert sizes(auto, *members) == [sizes(setting)[0] for setting in (auto, *members)]
+    assert sizes(members[0], members[0]) == [None, None]

@@ -11,22 +11,16 @@ import tsclab
 from tsclab.errors import InputError
 from tsclab.models import WEASEL_V2, AutoClassifier, LinearClassifier
 from tsclab.models.algorithm import Goal
-from tsclab.models.clock import Clock
 from tsclab.models.ensemble.classifier import MEMBERS
-from tsclab.models.ensemble.held_out import MOST_GROUPED_CASES, Trial, scores_without_group
+from tsclab.models.ensemble.held_out import Trial
 from tsclab.models.ensemble.pooling import Pool
+from tsclab.models.ridge.classifier import SAMPLE
 
 
 @pytest.fixture(autouse=True)
 def _quick():
     with small_members():
         yield
-
-
-def fit(settings, X, y, goal):
-    algorithm, clock = settings[0].algorithm(settings, X.shape[1:], 0), Clock(len(settings))
-    algorithm.draw(clock)
-    return algorithm, algorithm.fit_for(goal, X, np.arange(len(y)), y, clock), clock
 
 
 def evidence(rng, y, strength):
@@ -62,24 +56,10 @@ def test_a_balanced_metric_favours_the_member_that_finds_the_rare_classes():
     assert balanced.weights["rare"] > 0.5 > plain.weights["rare"]
 
 
-def test_leaving_a_group_out_equals_fitting_without_it():
-    rng = np.random.default_rng(0)
-    X, y, groups = rng.normal(size=(30, 2, 20)), np.arange(30) % 3, rng.integers(5, size=30)
-    X[:, 0, :5] += y[:, None]
-    member, [model], _ = fit([LinearClassifier()], X, y, Goal())
-    scores = scores_without_group(member, model, X, Trial.plan(y, groups, 0))
-    table = X.reshape(30, -1)
-    table = (table - table.mean(axis=0)) / table.std(axis=0)
-    for group in range(5):
-        out = groups == group
-        ridge = Ridge(model.ridge.penalty).fit(table[~out], 2 * np.eye(3)[y[~out]] - 1)
-        np.testing.assert_allclose(scores[out], ridge.predict(table[out]), atol=1e-4)
-
-
 def test_a_trial_keeps_groups_whole_and_scores_no_class_that_would_leave_with_one():
     groups = np.repeat(np.arange(13), 400)
-    trial = Trial.plan(y := np.where(groups == 12, 2, groups % 2), groups, 0)
-    assert len(set(trial.cases)) == MOST_GROUPED_CASES and set(trial.y[trial.scored]) == {0, 1}
+    trial = Trial.plan(y := np.where(groups == 12, 2, groups % 2), groups)
+    assert len(set(trial.cases)) == SAMPLE and set(trial.y[trial.scored]) == {0, 1}
     fold = trial.folds(5, 0)
     assert len(set(zip(groups[trial.cases], fold, strict=True))) == 13
     assert all({0, 1} <= set(y[trial.cases[fold == number]]) for number in range(5))
@@ -125,8 +105,9 @@ def test_the_weights_name_the_kind_of_signal():
 
 def test_a_budget_leaves_out_members_by_forecast():
     X, y = tsclab.simulate(classes=2, length=50, cases=30)
+    whole = sum(cost.fit_seconds for cost in AutoClassifier().affordable(X.shape, 2).values())
     sizes = []
-    for budget in (1e-9, 0.03, 0.05, None):
+    for budget in (1e-9, whole / 2, whole * 0.9, None):
         model = AutoClassifier(budget, random_state=0).fit(X, y)
         costs = model.affordable(X.shape, 2)
         assert list(model.weights_) == list(costs) and "centroid" in costs

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
-from sklearn.linear_model import RidgeClassifierCV
+from sklearn.linear_model import Ridge, RidgeClassifierCV
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
 from tsclab.models.ridge import classifier, exact, large
 from tsclab.models.ridge.calibration import Calibration
-from tsclab.models.ridge.classifier import PENALTIES, fit_ridge
+from tsclab.models.ridge.classifier import PENALTIES, fit_ridge, sample_of
 from tsclab.models.ridge.features import ColumnScaling, Features
 
 
@@ -164,9 +164,11 @@ def curved(n_rows, n_columns, n_classes):
 
 def test_the_solver_for_many_cases_converges_to_the_exact_ridge(solve_in_blocks, monkeypatch):
     table, y = blobs(350, 600, 3, apart=0.1)
-    options = {"penalties": np.array([300.0]), "scale": ColumnScaling.centred}
+    scaling = ColumnScaling.centred(table[:300])
+    options = {"penalties": np.array([300.0]), "scale": lambda _: scaling}
     expected = scores_from(300, fit(table, y, 300, **options), table)
     solve_in_blocks()
+    monkeypatch.setattr(classifier, "SAMPLE", 100)
     monkeypatch.setattr(large, "PASSES", 60)
     # The mean of the weights still holds the early passes, so it closes in as 1 / passes.
     assert_allclose(scores_from(300, fit(table, y, 300, **options), table), expected, atol=5e-3)
@@ -191,10 +193,46 @@ def test_the_solver_for_many_cases_does_not_flatter_noise(solve_in_blocks):
     assert roc_auc_score(y, fit(table, y, 900).held_out_scores[:, 1]) < 0.56
 
 
+@pytest.mark.parametrize(("n", "n_columns"), [(40, 10), (40, 200), (400, 10), (400, 500)])
+def test_leaving_a_group_out_equals_fitting_without_it(monkeypatch, n, n_columns):
+    for name, value in {"MOST_EXACT_CASES": 50, "MOST_EXACT_COLUMNS": 50, "SAMPLE": 45}.items():
+        monkeypatch.setattr(classifier, name, value)
+    table, y = blobs(n, n_columns, 3, apart=0.3)
+    sample = sample_of(y)
+    groups = np.random.default_rng(0).integers(5, size=len(sample))
+    options = {"scale": ColumnScaling.centred, "dtype": np.float64}
+    ridge, plain = (fit(table, y, n, groups=given, **options) for given in (groups, None))
+    assert_array_equal(ridge.weights, plain.weights)
+    assert ridge.calibration.slope == plain.calibration.slope
+    table, targets = table[sample].astype(float), 2 * np.eye(3)[y[sample]] - 1
+    for out in groups == np.arange(5)[:, None]:
+        expected = Ridge(ridge.penalty).fit(table[~out], targets[~out]).predict(table[out])
+        assert_allclose(ridge.held_out_scores[out], expected, atol=1e-5)
+
+
+def test_the_sample_of_many_cases_has_every_class_in_its_share():
+    sizes = np.array([30000, 9000, 997, 2, 1])
+    y = np.repeat(np.arange(5), sizes)
+    sample = sample_of(y)
+    counts = np.bincount(y[sample])
+    assert len(set(sample)) == classifier.SAMPLE and counts.min() > 0
+    assert_allclose(counts, sizes / sizes.sum() * len(sample), atol=3)
+
+
+def test_keeping_the_features_of_the_blocks_only_spares_reading_them(solve_in_blocks, monkeypatch):
+    solve_in_blocks()
+    (table, y), reads = blobs(600, 400, 3), []
+    features = Features(lambda rows: reads.extend(rows) or table[rows], 400)
+    kept = fit_ridge(features, np.arange(600), y)
+    assert sorted(reads) == list(range(600))
+    monkeypatch.setattr(large, "MOST_KEPT_CASES", 0)
+    assert_array_equal(fit_ridge(features, np.arange(600), y).weights, kept.weights)
+
+
 def test_many_cases_are_fitted_and_scored_without_holding_their_features(solve_in_blocks):
     solve_in_blocks()
-    table, y = curved(4000, 1000, 2)
-    features, rows = Features(table.__getitem__, 1000), np.arange(4000)
+    table, y = curved(5000, 1000, 2)
+    features, rows = Features(table.__getitem__, 1000), np.arange(5000)
     fit_ridge(features, rows[::10], y[::10])  # compile
     tracemalloc.start()
     fit_ridge(features, rows, y).scores(features, rows)

@@ -53,6 +53,8 @@ def test_a_loaded_model_is_the_fitted_one(name, tmp_path):
     assert (tmp_path / "second").read_bytes() == (tmp_path / "first").read_bytes()
     with ZipFile(tmp_path / "first") as archive:
         assert b"tsclab." not in archive.read("model.json")
+    [stated], size = model.algorithm.sizes(model.fitted), (tmp_path / "first").stat().st_size
+    assert 0.85 * size - 6000 < stated < 1.1 * size  # the file also describes the inputs
 
 
 def test_the_catalog_names_classes_where_they_are_defined():

@@ -69,6 +69,9 @@ class EstimatorAdapter(Algorithm[np.ndarray, Fitted]):
             predictions.append(_with_scores(labels.astype(int), estimator, X, examples))
         return predictions
 
+    def sizes(self, fitted: Fitted) -> list[int | None]:
+        return [None] * len(self.settings)
+
 
 def lay_out(X: np.ndarray, estimator: Any, flatten: bool) -> np.ndarray:
     """(n_cases, n_channels, n_timepoints) as the estimator takes it: with `flatten`, as a table."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import is_dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,6 +14,9 @@ from tsclab.models.prediction import Prediction
 
 Prepared = TypeVar("Prepared")
 Fitted = TypeVar("Fitted")
+
+_ARRAY_HEADERS = 250
+"""The bytes that a model file spends on naming and describing one array."""
 
 
 class Goal(NamedTuple):
@@ -93,3 +97,20 @@ class Algorithm(ABC, Generic[Prepared, Fitted]):
         self, fitted: Fitted, prepared: Prepared, rows: np.ndarray, clock: Clock
     ) -> list[Prediction]:
         """Predict `rows` with each setting. `prepared` need not be what was fitted on."""
+
+    def sizes(self, fitted: Fitted) -> list[int | None]:
+        """About the bytes of each setting's model file. None where settings share their arrays."""
+        if len(self.settings) > 1:
+            return [None] * len(self.settings)
+        return [stored_bytes([self, fitted])]
+
+
+def stored_bytes(state: Any) -> int:
+    """About what an algorithm, or anything that it has fitted, takes in a model file."""
+    if isinstance(state, np.ndarray):
+        return state.nbytes + _ARRAY_HEADERS
+    if isinstance(state, Algorithm) or is_dataclass(state):
+        state = vars(state)
+    if isinstance(state, dict):
+        state = list(state.values())
+    return sum(map(stored_bytes, state)) if isinstance(state, list | tuple) else 8

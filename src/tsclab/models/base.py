@@ -1,6 +1,6 @@
 """The estimator face of an `Algorithm`: the same two stages, run with one setting."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self, cast
 
@@ -24,13 +24,26 @@ WORTH_PROCESSES = 6.0
 class Cost(NamedTuple):
     """What the first stage takes and keeps, and what one fit of a grid takes and adds at its peak.
 
-    Seconds are those of one core. Bytes leave out the series themselves, and err high.
+    Seconds are those of one core of the machine that `machine.pace` refers to. Bytes leave out the
+    series themselves, and err high.
     """
 
     prepare_seconds: float
     fit_seconds: float
     prepared_bytes: float
     fit_bytes: float
+    predict_seconds: float = 0.0
+    """What the fitted grid takes for one further case, after that case's first stage."""
+
+    @classmethod
+    def in_turn(cls, costs: Iterable["Cost"]) -> Self:
+        """The cost of settings that share nothing, and are fitted one after another."""
+        prepare, fit, kept, peaks, predict = zip(*costs, strict=True)
+        return cls(sum(prepare), sum(fit), sum(kept), max(peaks), sum(predict))
+
+    def plus(self, **more: float) -> Self:
+        """Add to some of the fields."""
+        return self._replace(**{name: getattr(self, name) + more[name] for name in more})
 
 
 class StagedClassifier(BaseClassifier):

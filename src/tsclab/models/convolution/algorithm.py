@@ -16,7 +16,8 @@ class Convolutions(RidgeAlgorithm[np.ndarray, Transform]):
         return X
 
     def learn(self, setting: int, X: np.ndarray, rows: np.ndarray, y: np.ndarray, /) -> Transform:
-        estimator, cases = self.settings[setting], X[rows]
+        estimator = self.settings[setting]
+        cases = X if np.array_equal(rows, np.arange(len(X))) else X[rows]
         scaling = Scaling.learn(cases) if estimator.rescale else Scaling.none()
         return Transform.learn(estimator.design(), cases, scaling, self.seed, self.n_threads)
 

@@ -17,7 +17,7 @@ from tsclab.models.convolution.algorithm import Convolutions
 from tsclab.models.convolution.fixed_kernels import N_KERNELS
 from tsclab.models.convolution.pooling import POOLINGS
 from tsclab.models.convolution.transform import Design
-from tsclab.models.ridge.classifier import ridge_cost
+from tsclab.models.ridge.cost import ridge_cost
 from tsclab.models.ridge.estimator import RidgeEstimator
 
 Seed = int | np.random.RandomState | None
@@ -41,14 +41,15 @@ class ConvolutionClassifier(RidgeEstimator):
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
-        seconds = peak = kept = 0.0
+        costs, kept = [], 0
         for setting in settings:
             n_features, per_case = setting.design().cost(n_channels, n_timepoints)
-            time, memory = ridge_cost(n_cases, n_features, n_cases * per_case)
-            seconds, peak = seconds + time + 0.01 + 20 * per_case, max(peak, memory)
+            ridge = ridge_cost(n_cases, n_features, n_classes, per_case)
+            costs.append(ridge.plus(fit_seconds=2.2e-3 + 8.6 * per_case))
             kept += n_features * (16 + 4 * n_classes)
         copies = n_timepoints * (32 * n_cases * n_channels + 16 * N_KERNELS * min(n_channels, 9))
-        return Cost(0.0, seconds, 0.0, max(peak, copies) + kept)
+        cost = Cost.in_turn(costs)
+        return cost._replace(fit_bytes=max(cost.fit_bytes, copies) + kept)
 
 
 class _FixedKernelClassifier(ConvolutionClassifier):

@@ -52,9 +52,13 @@ class Design(NamedTuple):
             dilations, _ = share_dilations(n_timepoints, self.n_biases, self.max_dilations)
             n_outputs = self.n_fixed * N_KERNELS * len(dilations)
             n_biases = self.n_fixed * N_KERNELS * biases_per_kernel(self.n_biases)
-        mixing = 5e-11 * min(n_channels - 1, 30) * (n_outputs + n_competing / 8)
-        seconds = 3e-10 * n_competing + 2e-10 * n_outputs + 2e-11 * self.n_poolings * n_biases
-        return 2 * n_competing + self.n_poolings * n_biases, n_timepoints * (seconds + mixing)
+        n_features = 2 * n_competing + self.n_poolings * n_biases
+        mixing = (1.4e-10 + 7.8e-11 * min(n_channels, 30)) * (n_outputs + n_competing / 8)
+        pooling = (1.8e-11 if self.n_poolings == 1 else 7.3e-11) * n_biases
+        per_point = (
+            4.6e-10 * n_competing + 4.1e-10 * n_outputs + pooling + mixing * (n_channels > 1)
+        )
+        return n_features, 5.9e-6 + 1.1e-9 * n_features + n_timepoints * per_point
 
 
 class Transform(NamedTuple):

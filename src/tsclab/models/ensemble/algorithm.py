@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tsclab.models.algorithm import Algorithm, Goal
+from tsclab.models.algorithm import Algorithm, Goal, stored_bytes
 from tsclab.models.clock import Clock
-from tsclab.models.ensemble.held_out import Trial, held_out
+from tsclab.models.ensemble.held_out import Trial, fit_member, held_out
 from tsclab.models.ensemble.pooling import Pool
 from tsclab.models.prediction import Prediction
 from tsclab.models.trees.tiers import ForestAlgorithm
@@ -51,7 +51,7 @@ class Ensemble(Algorithm[np.ndarray, Combination]):
     def fit_for(
         self, goal: Goal, X: np.ndarray, rows: np.ndarray, y: np.ndarray, clock: Clock
     ) -> Combination:
-        X, counts, trial = X[rows], np.bincount(y), Trial.plan(y, goal.groups, self.seed)
+        X, counts, trial = X[rows], np.bincount(y), Trial.plan(y, goal.groups)
         wanted = [self._wanted(setting, X.shape, len(counts)) for setting in self.settings]
         pooling = [i for i, setting in enumerate(self.settings) if setting.members()]
         fitted, evidence = {}, {}
@@ -59,7 +59,7 @@ class Ensemble(Algorithm[np.ndarray, Combination]):
             if payers := [i for i, names in enumerate(wanted) if name in names]:
                 with clock.charge(payers):
                     prepared = member.prepare(X, Clock(1))
-                    fitted[name] = member.fit(prepared, np.arange(len(y)), y, Clock(1))
+                    fitted[name] = fit_member(member, prepared, y, trial)
             if payers := [i for i in payers if i in pooling]:
                 with clock.charge(payers):
                     probabilities = held_out(member, fitted[name], prepared, trial)
@@ -87,6 +87,16 @@ class Ensemble(Algorithm[np.ndarray, Combination]):
             alone[rule]
             if isinstance(rule, str)
             else replace(Prediction.from_probabilities(rule(evidence)), weights=rule.weights)
+            for rule in fitted.rules
+        ]
+
+    def sizes(self, fitted: Combination) -> list[int | None]:
+        """A member that a pool has dropped leaves only what it drew."""
+        own = {name: stored_bytes(model) for name, model in fitted.members.items()}
+        return [
+            stored_bytes(self.members[rule]) + own[rule]
+            if isinstance(rule, str)
+            else stored_bytes(self.members) + sum(own[name] for name in rule.gains)
             for rule in fitted.rules
         ]
 

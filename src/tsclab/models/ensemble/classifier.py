@@ -14,9 +14,8 @@ from tsclab.models.baselines.linear.classifier import LinearClassifier
 from tsclab.models.convolution.classifiers import MultiRocketHydraClassifier
 from tsclab.models.dictionary.weasel2.classifier import WEASEL_V2
 from tsclab.models.ensemble.algorithm import Ensemble
-from tsclab.models.ensemble.held_out import FOLDS, MOST_GROUPED_CASES
+from tsclab.models.ensemble.held_out import FOLDS
 from tsclab.models.intervals.quant.classifier import QUANTClassifier
-from tsclab.models.ridge.classifier import ridge_cost
 from tsclab.models.shapelets.rdst.classifier import RDSTClassifier
 
 MEMBERS: dict[str, StagedClassifier] = {
@@ -92,7 +91,9 @@ class AutoClassifier(StagedClassifier):
                 cost = member.estimate_cost([member], shape, n_classes)
                 seconds = cost.prepare_seconds + _FITS.get(name, 1) * cost.fit_seconds
                 if seconds <= left or not costs:
-                    costs[name] = Cost(0.0, seconds, 0.0, cost.prepared_bytes + cost.fit_bytes)
+                    peak = cost.prepared_bytes + cost.fit_bytes
+                    per_case = cost.prepare_seconds / shape[0] + cost.predict_seconds
+                    costs[name] = Cost(0.0, seconds, 0.0, peak, per_case)
                     left -= seconds
         return costs
 
@@ -101,13 +102,12 @@ class AutoClassifier(StagedClassifier):
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> Cost:
         costs = {k: v for s in settings for k, v in s.affordable(shape, n_classes).items()}
-        seconds = 0.02 + sum(cost.fit_seconds for cost in costs.values())
-        peak = max(cost.fit_bytes for cost in costs.values())
-        if costs.keys() & {"mrhydra", "rdst", "weasel2"}:  # to leave out groups, and to keep them
-            peak = max(peak, ridge_cost(min(shape[0], MOST_GROUPED_CASES), _MOST_FEATURES, 0)[1])
-            peak += 3 * _MOST_FEATURES * (16 + 4 * n_classes)
+        n_ridges = len(costs.keys() & {"mrhydra", "rdst", "weasel2"})
+        ridges = n_ridges * _MOST_FEATURES * (16 + 4 * n_classes)
         trees, series = 3200 * shape[0], 8 * float(np.prod(shape))
-        return Cost(0.0, seconds, 0.0, peak + trees + series)
+        pooling = 0.04 + 1e-5 * shape[0] * n_classes
+        cost = Cost.in_turn(costs.values())
+        return cost.plus(fit_seconds=pooling, fit_bytes=ridges + trees + series)
 
     def _fit(self, X: Any, y: np.ndarray) -> Self:
         super()._fit(X, y)

@@ -7,12 +7,10 @@ import numpy as np
 
 from tsclab.models.algorithm import Algorithm
 from tsclab.models.clock import Clock
-from tsclab.models.ridge.exact import gram_matrix, rounding_level
-from tsclab.models.ridge.model import RidgeAlgorithm, RidgeModel
+from tsclab.models.ridge.classifier import sample_of
+from tsclab.models.ridge.model import RidgeAlgorithm
 from tsclab.models.trees.tiers import ForestAlgorithm
 
-MOST_GROUPED_CASES = 2000
-"""Whole groups are left out of a sample of this size, since the cost is cubic in the cases."""
 FOREST_FOLDS = 5
 """Each fold's forest has this fraction of the trees, so together they cost less than one."""
 FOLDS = 10
@@ -22,7 +20,8 @@ class Trial(NamedTuple):
     """The training cases on which members are tried, with their classes and groups.
 
     A case is `scored` unless its class would leave with its group. Where that holds for nearly
-    all classes, groups cannot be respected, and cases stand alone.
+    all classes, groups cannot be respected, and cases stand alone. Whole groups are left out of
+    the ridge's sample, since the cost is cubic in the cases.
     """
 
     cases: np.ndarray
@@ -32,13 +31,10 @@ class Trial(NamedTuple):
     n_classes: int
 
     @classmethod
-    def plan(cls, y: np.ndarray, groups: np.ndarray | None, seed: int) -> Self:
+    def plan(cls, y: np.ndarray, groups: np.ndarray | None) -> Self:
         n_classes = int(y.max()) + 1
         if groups is not None:
-            # Every few cases of each class in each group, so that a sample is like the whole.
-            order = np.lexsort((np.random.default_rng(seed).random(len(y)), groups, y))
-            places = np.linspace(0, len(y) - 1, min(len(y), MOST_GROUPED_CASES))
-            cases = np.sort(order[places.round().astype(int)])
+            cases = sample_of(y)
             codes = np.unique(groups[cases], return_inverse=True)[1]
             pairs = np.unique(codes * n_classes + y[cases])
             recurs = np.bincount(pairs % n_classes, minlength=n_classes) > 1
@@ -54,37 +50,19 @@ class Trial(NamedTuple):
         return (order.argsort() % n_folds)[groups]
 
 
+def fit_member(member: Algorithm, prepared: Any, y: np.ndarray, trial: Trial) -> Any:
+    """Fit it on all that is prepared. A ridge leaves out the trial's groups as it goes."""
+    rows, clock = np.arange(len(y)), Clock(1)
+    if isinstance(member, RidgeAlgorithm):
+        return member.fit_with_groups(prepared, rows, y, trial.groups, clock)
+    return member.fit(prepared, rows, y, clock)
+
+
 def held_out(member: Algorithm, fitted: Any, prepared: Any, trial: Trial) -> np.ndarray:
-    """The probabilities of the trial's scored cases. `prepared` holds the training cases alone."""
-    if not isinstance(member, RidgeAlgorithm):
-        return _by_folds(member, prepared, trial)[trial.scored]
-    [model] = fitted
-    if trial.groups is None:
-        return model.ridge.held_out[trial.scored]
-    scores = scores_without_group(member, model, prepared, trial)
-    return model.ridge.calibration(scores[trial.scored])
-
-
-def scores_without_group(
-    member: RidgeAlgorithm, model: RidgeModel, prepared: Any, trial: Trial
-) -> np.ndarray:
-    """Each case's scores from the ridge on the other groups, with the same features and penalty.
-
-    With G the inverse of XX' + penalty I, leaving out the rows g errs by (G[g, g])^-1 (Gy)[g].
-    """
-    table = member.features(model.transform, prepared).table(trial.cases, member.n_threads)
-    scaling, dtype = model.ridge.scaling, member.dtype
-    gram = gram_matrix(lambda part: scaling(table, dtype, part), table.shape, member.n_threads)
-    gram[np.diag_indices_from(gram)] += max(model.ridge.penalty, 10 * rounding_level(dtype, gram))
-    inverse = np.linalg.inv(gram)
-    sums = inverse.sum(axis=0)
-    inverse -= np.outer(sums, sums / sums.sum())  # an intercept, with no penalty
-    scores = np.where(trial.y[:, None] == np.arange(trial.n_classes), 1.0, -1.0)
-    duals = inverse @ scores
-    for group in np.unique(np.asarray(trial.groups)):
-        rows = np.flatnonzero(trial.groups == group)
-        scores[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], duals[rows])
-    return scores
+    """The probabilities of the trial's scored cases, given what `fit_member` took and gave."""
+    if isinstance(member, RidgeAlgorithm):
+        return fitted[0].ridge.held_out[trial.scored]
+    return _by_folds(member, prepared, trial)[trial.scored]
 
 
 def _by_folds(member: Algorithm, prepared: Any, trial: Trial) -> np.ndarray:

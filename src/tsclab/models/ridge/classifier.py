@@ -6,15 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from tsclab.models.ridge.calibration import Calibration
-from tsclab.models.ridge.exact import BLOCK, Solution, solve_by_columns, solve_by_rows
+from tsclab.models.ridge.exact import (
+    gram_matrix,
+    predict_without_group,
+    solve_by_columns,
+    solve_by_rows,
+)
 from tsclab.models.ridge.features import ColumnScaling, Features
-from tsclab.models.ridge.large import CASES_PER_BLOCK, PASSES, solve_in_blocks
+from tsclab.models.ridge.large import FirstBlock, solve_in_blocks
 
 PENALTIES = np.logspace(-3, 3, 10)
-MOST_EXACT_CASES = 4000
+MOST_EXACT_CASES = 2000
 MOST_EXACT_COLUMNS = 2000
 """With more cases and more columns than these, the ridge is solved in blocks."""
 SAMPLE = 1024
+"""The first block, whose exact fit chooses the scaling and the penalty."""
 
 Scale = Callable[[np.ndarray], ColumnScaling]
 
@@ -29,11 +35,11 @@ class Ridge(NamedTuple):
     penalty: float
     calibration: Calibration
     held_out_scores: np.ndarray
-    """Each training case's scores, from the ridge fitted without it."""
+    """Each training case's scores, from the ridge fitted without it, or see `fit_ridge`."""
 
     @property
     def held_out(self) -> np.ndarray:
-        """Each training case's probabilities, from the ridge fitted without it."""
+        """`held_out_scores` as probabilities."""
         return self.calibration(self.held_out_scores)
 
     def scores(self, features: Features, rows: np.ndarray, n_threads: int = 1) -> np.ndarray:
@@ -53,6 +59,7 @@ def fit_ridge(
     scale: Scale = ColumnScaling.standard,
     dtype: type = np.float32,
     n_threads: int = 1,
+    groups: np.ndarray | None = None,
 ) -> Ridge:
     """Regress +1 for its class and -1 for the others on each of `rows`.
 
@@ -63,72 +70,58 @@ def fit_ridge(
     scale : learns the scaling from a table of training rows
     dtype : the precision of products of features. Float32 is twice as fast, and moves a score in
         about its fifth decimal.
+    groups : the group of each case of `sample_of(y)`. The held-out scores are then those of these
+        cases, each from the ridge on the sample's other groups. Nothing else changes.
     """
     n_classes = y.max() + 1
     targets = np.where(y[:, None] == np.arange(1 if n_classes == 2 else 0, n_classes), 1.0, -1.0)
-    solve = _solve_exactly if _is_exact(len(rows), features.n_columns) else _solve_many
-    scaling, solution = solve(features, rows, targets, penalties, scale, dtype, n_threads)
+    sample, is_exact = sample_of(y), is_solved_exactly(len(y), features.n_columns)
+    solved = slice(None) if is_exact else sample
+    table = features.table(rows[solved], n_threads)
+    scaling = scale(table)
+
+    def gram_of(some: np.ndarray) -> np.ndarray:
+        return gram_matrix(lambda columns: scaling(some, dtype, columns), some.shape, n_threads)
+
+    if len(table) <= features.n_columns:
+        gram = gram_of(table)
+        solution = solve_by_rows(table, gram, scaling, targets[solved], penalties, dtype, n_threads)
+    else:
+        gram = gram_of(table[sample]) if groups is not None else np.empty(0)
+        solution = solve_by_columns(table, scaling, targets, penalties)
+    penalty = float(solution.penalty)
+    if not is_exact:
+        order, table = _shuffled(y), scaling(table, np.float32)
+        scaled = features._replace(
+            read=lambda some: scaling(features.read(some), np.float32), stored=None
+        )
+        first = FirstBlock(table, gram)
+        solution = solve_in_blocks(scaled, rows[order], targets[order], first, penalty, n_threads)
+        solution = solution._replace(held_out=solution.held_out[order.argsort()])
+
     held_out = _every_class(solution.held_out)
     calibration = Calibration.learn(held_out, y)
+    if groups is not None:
+        apart = predict_without_group(gram, targets[sample], groups, penalty, dtype)
+        held_out = _every_class(apart)
     weights: np.ndarray = np.ascontiguousarray(solution.weights, dtype)
-    penalty = float(solution.penalty)
     return Ridge(scaling, weights, solution.intercepts, penalty, calibration, held_out)
 
 
-def _is_exact(n_cases: int, n_columns: int) -> bool:
+def is_solved_exactly(n_cases: int, n_columns: int) -> bool:
     return n_cases <= MOST_EXACT_CASES or n_columns <= MOST_EXACT_COLUMNS
 
 
-def _solve_exactly(
-    features: Features,
-    rows: np.ndarray,
-    targets: np.ndarray,
-    penalties: np.ndarray,
-    scale: Scale,
-    dtype: type,
-    n_threads: int,
-) -> tuple[ColumnScaling, Solution]:
-    table = features.table(rows, n_threads)
-    scaling = scale(table)
-    if len(rows) <= features.n_columns:
-        return scaling, solve_by_rows(table, scaling, targets, penalties, dtype, n_threads)
-    return scaling, solve_by_columns(table, scaling, targets, penalties)
+def sample_of(y: np.ndarray) -> np.ndarray:
+    """The places of the cases on which a ridge can afford work that is cubic in their number."""
+    return np.arange(len(y)) if len(y) <= MOST_EXACT_CASES else _shuffled(y)[:SAMPLE]
 
 
-def _solve_many(
-    features: Features,
-    rows: np.ndarray,
-    targets: np.ndarray,
-    penalties: np.ndarray,
-    scale: Scale,
-    dtype: type,
-    n_threads: int,
-) -> tuple[ColumnScaling, Solution]:
-    """The scaling and the penalty are those of an exact fit to a sample."""
-    order = np.random.default_rng(0).permutation(len(rows))
-    sample = order[:SAMPLE]
-    scaling, trial = _solve_exactly(
-        features, rows[sample], targets[sample], penalties, scale, dtype, n_threads
-    )
-    scaled = Features(
-        lambda some: scaling(features.read(some), np.float32), features.n_columns, features.batch
-    )
-    solution = solve_in_blocks(scaled, rows[order], targets[order], trial.penalty, n_threads)
-    return scaling, solution._replace(held_out=solution.held_out[order.argsort()])
-
-
-def ridge_cost(
-    n_cases: int, n_columns: int, read_seconds: float, dtype: type = np.float32
-) -> tuple[float, float]:
-    """Roughly the seconds and the peak bytes of a fit, given the time to read each case once."""
-    size, side, width = n_cases * n_columns, min(n_cases, n_columns), np.dtype(dtype).itemsize
-    if _is_exact(n_cases, n_columns):
-        products = 4e-12 * width * side if n_cases <= n_columns else 1e-10 * side
-        seconds = 5e-3 + read_seconds + size * (2e-9 + products) + 2.5e-10 * side**3
-        return seconds, 4 * size + 40 * side * max(side, BLOCK) + 200 * n_columns + 2**23
-    seconds, peak = ridge_cost(SAMPLE, n_columns, read_seconds * SAMPLE / n_cases, dtype)
-    seconds += PASSES * (read_seconds + 2e-9 * size) + 1.6e-11 * CASES_PER_BLOCK * size
-    return seconds, peak + 8 * CASES_PER_BLOCK * n_cases
+def _shuffled(y: np.ndarray) -> np.ndarray:
+    """A random order that starts with every class, and has them in their shares all along."""
+    by_class, sizes = np.lexsort((np.random.default_rng(0).random(len(y)), y)), np.bincount(y)
+    progress = np.concatenate([np.arange(size) / size for size in sizes])
+    return by_class[progress.argsort(kind="stable")]
 
 
 def _every_class(scores: np.ndarray) -> np.ndarray:

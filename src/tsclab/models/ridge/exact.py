@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import blas, eigh
+from scipy.linalg import blas, eigh, inv
 
 from tsclab.models.kernels import thread_map
 from tsclab.models.ridge.features import ColumnScaling, blocks
@@ -49,21 +49,44 @@ def rounding_level(dtype: type, gram: np.ndarray) -> float:
     return float(np.finfo(dtype).eps * gram.trace() / np.sqrt(len(gram)))
 
 
+def regularised_inverse(gram: np.ndarray, penalty: float, dtype: type) -> tuple[np.ndarray, float]:
+    """The inverse of `gram` + penalty I, and the penalty, which is raised clear of rounding."""
+    penalty = max(penalty, 10 * rounding_level(dtype, gram))
+    return inv(gram + penalty * np.eye(len(gram)), overwrite_a=True, check_finite=False), penalty
+
+
+def predict_without_group(
+    gram: np.ndarray, targets: np.ndarray, groups: np.ndarray, penalty: float, dtype: type
+) -> np.ndarray:
+    """What the ridge on the other groups predicts for each row.
+
+    With G the inverse of `gram` + penalty I, leaving out the rows g errs by (G[g, g])^-1 (Gy)[g].
+    """
+    inverse, _ = regularised_inverse(gram, penalty, dtype)
+    sums = inverse.sum(axis=0)
+    inverse -= np.outer(sums, sums / sums.sum())  # an intercept, with no penalty
+    duals, predicted = inverse @ targets, targets.copy()
+    for group in np.unique(groups):
+        rows = np.flatnonzero(groups == group)
+        predicted[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], duals[rows])
+    return predicted
+
+
 def solve_by_rows(
     table: np.ndarray,
+    gram: np.ndarray,
     scaling: ColumnScaling,
     targets: np.ndarray,
     penalties: np.ndarray,
     dtype: type,
     n_threads: int,
 ) -> Solution:
-    """With G the inverse of XX' + penalty I, leaving out row i errs by (Gy)[i] / G[i, i]."""
+    """With G the inverse of `gram` + penalty I, leaving out row i errs by (Gy)[i] / G[i, i]."""
     n, centred = len(table), targets - targets.mean(axis=0)
-    gram = gram_matrix(lambda columns: scaling(table, dtype, columns), table.shape, n_threads)
     means, size, noise = gram.mean(axis=0), max(gram.trace() / n, 1.0), rounding_level(dtype, gram)
     # Centring leaves XX' singular along the ones vector. Lifting that eigenvalue to `size` sets it
     # apart, and taking its term out of G leaves the intercept unpenalised.
-    gram -= means
+    gram = gram - means
     gram -= (means - means.mean() - size / n)[:, None]
     values, vectors = eigh(gram.T, overwrite_a=True, check_finite=False, driver="evd")
     # Rows that repeat others give eigenvalues of 0, which rounding must not turn into weights.

@@ -41,18 +41,33 @@ class RidgeAlgorithm(Algorithm[Prepared, list[RidgeModel]], Generic[Prepared, Tr
         """How to scale features, given those of some training rows."""
         return ColumnScaling.standard(table)
 
+    def for_new_cases(self, transform: Transform) -> Transform:
+        """The transform without what only served the fit."""
+        return transform
+
     def fit(
         self, prepared: Prepared, rows: np.ndarray, y: np.ndarray, clock: Clock
     ) -> list[RidgeModel]:
+        return self.fit_with_groups(prepared, rows, y, None, clock)
+
+    def fit_with_groups(
+        self,
+        prepared: Prepared,
+        rows: np.ndarray,
+        y: np.ndarray,
+        groups: np.ndarray | None,
+        clock: Clock,
+    ) -> list[RidgeModel]:
+        """`fit`, whose held-out scores leave out whole `groups`, as `fit_ridge` takes them."""
         fitted = []
         for i in range(len(self.settings)):
             with clock.charge([i]):
                 transform = self.learn(i, prepared, rows, y)
                 features, scale = self.features(transform, prepared), partial(self.scale, transform)
                 ridge = fit_ridge(
-                    features, rows, y, self.penalties, scale, self.dtype, self.n_threads
+                    features, rows, y, self.penalties, scale, self.dtype, self.n_threads, groups
                 )
-                fitted.append(RidgeModel(transform, ridge))
+                fitted.append(RidgeModel(self.for_new_cases(transform), ridge))
         return fitted
 
     def predict(

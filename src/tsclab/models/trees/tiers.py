@@ -37,6 +37,11 @@ def plan_tiers(families: Sequence[Family], sizes: Sequence[int]) -> list[Tier[Fa
     return tiers
 
 
+def vote_seconds(n_trees: int, n_cases: int) -> float:
+    """What it takes one case to walk trees that were grown on `n_cases`."""
+    return 5.5e-9 * n_trees * float(np.log2(n_cases))
+
+
 class ForestAlgorithm(
     Algorithm[Prepared, tuple[int, list[Trees]]], Generic[Prepared, Family, Trees]
 ):

@@ -7,7 +7,7 @@ import numpy as np
 
 from tsclab.models.base import Cost
 from tsclab.models.baselines.linear.algorithm import Linear
-from tsclab.models.ridge.classifier import ridge_cost
+from tsclab.models.ridge.cost import ridge_cost
 from tsclab.models.ridge.estimator import RidgeEstimator
 
 
@@ -38,5 +38,5 @@ class LinearClassifier(RidgeEstimator):
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> Cost:
         n_cases, n_values = shape[0], shape[1] * shape[2]
-        seconds, peak = ridge_cost(n_cases, n_values, 1e-8 * n_cases * n_values, np.float64)
-        return Cost(0.0, len(settings) * seconds, 0.0, peak + 24 * n_cases * n_values)
+        ridge = ridge_cost(n_cases, n_values, n_classes, 1.1e-8 * n_values, np.float64)
+        return Cost.in_turn([ridge] * len(settings)).plus(fit_bytes=24 * n_cases * n_values)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tsclab.models.base import Cost, require_count
 from tsclab.models.convolution.rocket.algorithm import LARGEST_TABLE, Rocket
-from tsclab.models.ridge.classifier import ridge_cost
+from tsclab.models.ridge.cost import ridge_cost
 from tsclab.models.ridge.estimator import RidgeEstimator
 
 
@@ -51,19 +51,17 @@ class RocketClassifier(RidgeEstimator):
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
-        prepare = fit = kept = peak = 0.0
+        costs = []
         for setting in settings:
             n_features = 2 * setting.n_kernels
-            size = n_cases * n_features
-            convolve = size * (2e-9 + 7e-11 * n_timepoints * min(n_channels, 9) ** 0.6)
-            prepare += 1e-6 * n_features + convolve * (size <= LARGEST_TABLE)
-            seconds, memory = ridge_cost(
-                n_cases, n_features, convolve * (size > LARGEST_TABLE), float
+            convolve = n_features * (2.5e-9 + 1.3e-10 * n_timepoints * min(n_channels, 9) ** 0.6)
+            n_stored = n_cases * (n_cases * n_features <= LARGEST_TABLE)
+            ridge = ridge_cost(n_cases, n_features, n_classes, 0 if n_stored else convolve, float)
+            prepare = 6.6e-7 * n_features + n_stored * convolve
+            costs.append(
+                ridge.plus(prepare_seconds=prepare, prepared_bytes=4 * n_stored * n_features)
             )
-            fit += seconds
-            kept += 4 * size * (size <= LARGEST_TABLE)
-            peak = max(peak, memory)
-        return Cost(prepare, fit, kept + 8 * n_cases * n_channels * n_timepoints, peak)
+        return Cost.in_turn(costs).plus(prepared_bytes=8 * n_cases * n_channels * n_timepoints)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

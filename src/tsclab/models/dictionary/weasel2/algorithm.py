@@ -13,7 +13,7 @@ from tsclab.models.dictionary.weasel2.words import (
     count_words,
 )
 from tsclab.models.ridge.features import ColumnScaling, Features
-from tsclab.models.ridge.model import RidgeAlgorithm, RidgeModel
+from tsclab.models.ridge.model import RidgeAlgorithm
 from tsclab.models.scaling import Scaling
 
 SAMPLE_CASES = 2048
@@ -109,6 +109,5 @@ class Weasel2(RidgeAlgorithm[np.ndarray, Vocabulary]):
     def scale(self, vocabulary: Vocabulary, table: np.ndarray) -> ColumnScaling:
         return ColumnScaling.centred(table)
 
-    def fit(self, X: np.ndarray, rows: np.ndarray, y: np.ndarray, clock: Clock) -> list[RidgeModel]:
-        fitted = super().fit(X, rows, y, clock)
-        return [each._replace(transform=each.transform._replace(counted=None)) for each in fitted]
+    def for_new_cases(self, vocabulary: Vocabulary) -> Vocabulary:
+        return vocabulary._replace(counted=None)

@@ -15,7 +15,7 @@ from tsclab.models.dictionary.weasel2.words import (
     N_WORDS,
     PADDING,
 )
-from tsclab.models.ridge.classifier import ridge_cost
+from tsclab.models.ridge.cost import ridge_cost
 from tsclab.models.ridge.estimator import RidgeEstimator
 
 
@@ -73,14 +73,15 @@ class WEASEL_V2(RidgeEstimator):
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
         size, longest = ensemble(*shape)
-        counting = n_cases * 2 * size * (n_timepoints + 2 * PADDING) * (3e-9 + 1.2e-10 * longest)
-        seconds, peak = 0.0, 0.0
+        counting = size * (2.6e-7 + (n_timepoints + 2 * PADDING) * (1e-8 + 3.2e-10 * longest))
+        n_words = round(0.8 * size * N_WORDS)  # short windows have fewer, and some never occur
+        costs = []
         for setting in settings:
-            n_columns = 2 * min(size * N_WORDS, setting.max_feature_count or size * N_WORDS)
-            time, memory = ridge_cost(n_cases, n_columns, counting)
-            seconds, peak = seconds + time + 6e-4 * size, max(peak, memory)
+            n_columns = 2 * min(n_words, setting.max_feature_count or n_words)
+            ridge = ridge_cost(n_cases, n_columns, n_classes, counting)
+            costs.append(ridge.plus(fit_seconds=size * (3.3e-4 + 9.4e-6 * longest)))
         counts = 4 * (len(settings) + 1) * min(n_cases, SAMPLE_CASES) * size * N_WORDS
-        return Cost(0.0, seconds, 0.0, peak + counts + 32 * n_cases * n_channels * n_timepoints)
+        return Cost.in_turn(costs).plus(fit_bytes=counts + 32 * n_cases * n_channels * n_timepoints)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

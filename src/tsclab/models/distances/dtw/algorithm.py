@@ -51,7 +51,9 @@ class Collection:
 
     @cached_property
     def key(self) -> str:
-        return sha256(b"".join(array.data for array in self.series)).hexdigest()
+        checksum = sha256(self.series.points.data)
+        checksum.update(self.series.starts.data)
+        return checksum.hexdigest()
 
     def memory(self, setting: int, model: Neighbours) -> Memory | None:
         """None unless the model's training series are among these."""

@@ -9,7 +9,7 @@ import numpy as np
 from tsclab.models.base import Cost, StagedClassifier, require_count, require_flag
 from tsclab.models.features.catch22.algorithm import CHUNK_VALUES, Catch22Forest, Family, FeatureSet
 from tsclab.models.trees.nodes import tree_bytes
-from tsclab.models.trees.tiers import plan_tiers
+from tsclab.models.trees.tiers import plan_tiers, vote_seconds
 
 
 class Catch22Classifier(StagedClassifier):
@@ -78,14 +78,16 @@ class Catch22Classifier(StagedClassifier):
         n_cases, n_channels, n_timepoints = shape
         families = [Family.of(setting) for setting in settings]
         tiers = plan_tiers(families, [setting.n_estimators for setting in settings])
-        per_series = 3e-5 + 2.8e-7 * n_timepoints + 2e-11 * n_timepoints**2
-        per_tree = 1.2e-5 + 2.5e-8 * sqrt(n_channels) * n_cases * log2(n_cases)
+        per_series = 1.8e-5 + 4.8e-7 * n_timepoints + 2.9e-11 * n_timepoints**2
+        per_case = (1.6e-8 + 6.1e-9 * log2(n_classes)) * sqrt(n_channels) * log2(n_cases)
+        per_tree = 1.9e-5 + n_cases * per_case
         n_trees = sum(len(tier.trees) for tier in tiers)
         n_series = len({family.features for family in families}) * n_cases * n_channels
         case = n_channels * n_timepoints
         spectra = 200 * min(n_cases * case, max(CHUNK_VALUES, case))
         forest = 900 * n_cases * n_channels + n_trees * tree_bytes(n_cases, n_classes)
-        return Cost(n_series * per_series, n_trees * per_tree, 210 * n_series, max(spectra, forest))
+        peak, voting = max(spectra, forest), vote_seconds(n_trees, n_cases)
+        return Cost(n_series * per_series, n_trees * per_tree, 210 * n_series, peak, voting)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

@@ -9,6 +9,7 @@ from tsclab.errors import InputError
 from tsclab.models.base import Cost, StagedClassifier, require_count, require_flag
 from tsclab.models.features.tsfresh.algorithm import TSFreshAlgorithm
 from tsclab.models.trees.nodes import tree_bytes
+from tsclab.models.trees.tiers import vote_seconds
 
 FEATURE_SETS = ("minimal", "efficient", "comprehensive")
 
@@ -69,19 +70,20 @@ class TSFreshClassifier(StagedClassifier):
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> Cost:
         n_cases, n_channels, n = shape
-        per_series = {"minimal": 4e-5 + 1.2e-8 * n, "efficient": 2e-3 + 1.3e-6 * n}
-        per_series["comprehensive"] = per_series["efficient"] + 2.5e-9 * n**2
+        per_series = {"minimal": 8e-5 + 2.4e-8 * n, "efficient": 5.6e-3 + 2.6e-6 * n}
+        per_series["comprehensive"] = per_series["efficient"] + 5e-9 * n**2
         prepare = n_cases * n_channels * max(per_series[s.default_fc_parameters] for s in settings)
-        fit = forests = widest = 0.0
+        fit = voting = forests = widest = 0.0
         for s in settings:
             n_features = n_channels * (10 if s.default_fc_parameters == "minimal" else 780)
             visits = s.n_estimators * n_cases * np.log2(n_cases) * np.sqrt(n_features)
-            fit += 1.5e-3 + (2.5e-9 + 3e-10 * n_classes) * visits
+            fit += 9.6e-3 + (4.4e-9 + 2.9e-10 * n_classes) * visits
+            voting += vote_seconds(s.n_estimators, n_cases) + 2e-8 * n_features
             forests += s.n_estimators * tree_bytes(n_cases, n_classes)
             widest = max(widest, n_features)
         table = 8 * n_cases * widest
         extracting = 130 * min(n_cases * n_channels * n, max(2**15, n))  # a block of series
-        return Cost(prepare, fit, 1.1 * table, max(extracting, 6 * table + forests))
+        return Cost(prepare, fit, 1.1 * table, max(extracting, 6 * table + forests), voting)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

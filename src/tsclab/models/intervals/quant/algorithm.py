@@ -8,6 +8,7 @@ from tsclab.errors import InputError
 from tsclab.models.clock import Clock
 from tsclab.models.intervals.quant.quantiles import plan_intervals, transform
 from tsclab.models.kernels import thread_map
+from tsclab.models.ridge.features import blocks
 from tsclab.models.scaling import Scaling
 from tsclab.models.trees.extra import grow_extra_trees
 from tsclab.models.trees.forest import Forest
@@ -16,6 +17,7 @@ from tsclab.models.trees.tiers import ForestAlgorithm, Tier
 SHARE_TRIED = 0.1
 SCALING_CASES = 64
 """The trees need only the rough size of each feature, which so many training cases give."""
+SCALING_FEATURES = 1024
 BATCH_VALUES = 2**19
 MAX_MAGNITUDE = 1e290
 
@@ -72,7 +74,10 @@ class Quant(ForestAlgorithm[Features, FeatureSet, Trees]):
         self, tier: Tier[FeatureSet], prepared: Features, rows: np.ndarray, y: np.ndarray
     ) -> Trees:
         features = prepared[tier.family]
-        scaling = Scaling.of_extremes(features[rows[:: -(-len(rows) // SCALING_CASES)]])
+        sample = rows[:: -(-len(rows) // SCALING_CASES)]
+        parts = blocks(features.shape[1], SCALING_FEATURES)
+        by_part = [Scaling.of_extremes(features[sample, part]) for part in parts]
+        scaling = Scaling(*np.concatenate(by_part, axis=1))
 
         def read(part: slice) -> np.ndarray:
             return scaling(features[rows[part]])

@@ -10,7 +10,7 @@ from tsclab.errors import InputError
 from tsclab.models.base import Cost, StagedClassifier, require_count, require_flag
 from tsclab.models.intervals.tsf.algorithm import Spans, TimeSeriesForest
 from tsclab.models.trees.nodes import tree_bytes
-from tsclab.models.trees.tiers import plan_tiers
+from tsclab.models.trees.tiers import plan_tiers, vote_seconds
 
 SHORTEST_INTERVAL = 3
 
@@ -86,11 +86,13 @@ class TimeSeriesForestClassifier(StagedClassifier):
         tiers = plan_tiers(families, [setting.n_estimators for setting in settings])
         n_trees = sum(len(tier.trees) for tier in tiers)
         n_intervals = sum(len(tier.trees) * tier.family.n_intervals for tier in tiers)
-        growing = (5e-9 * n_intervals + 6e-9 * n_trees * log2(n_classes)) * n_cases * log2(n_cases)
+        per_case = (9e-9 * n_intervals + 9.7e-9 * n_trees * log2(n_classes)) * log2(n_cases)
+        growing = 1.8e-5 * n_trees + n_cases * per_case
+        voting = vote_seconds(n_trees, n_cases) + 1.6e-8 * n_intervals
         most = max(family.n_intervals for family in families)
         peak = n_cases * (6 * n_channels * n_timepoints + 48 * most)
         peak += int(n_trees * tree_bytes(n_cases, n_classes))
-        return Cost(1.1e-6 * n_intervals, 2e-5 * n_trees + growing, 16 * n_cases * n_channels, peak)
+        return Cost(0.0, 1.4e-6 * n_intervals + growing, 16 * n_cases * n_channels, peak, voting)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

@@ -63,8 +63,8 @@ class CNNClassifier(StagedClassifier):
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
         n_columns = Layout(n_channels, n_timepoints).n_columns
-        per_series = 2e-7 + n_columns * 1e-9 * (48 + 7 * n_channels + n_classes)
-        per_update = 1e-6 + n_columns * n_classes * 3e-9
+        per_series = 5.2e-7 + n_columns * (2.5e-7 + 3.7e-8 * n_channels + 2e-9 * n_classes)
+        per_update = 2.4e-6 + n_columns * n_classes * 6.7e-9
         by_epochs = sorted(settings, key=lambda s: s.n_epochs)
         longest = {(s.batch_size, s.rescale): s.n_epochs for s in by_epochs}
         fit = sum(
@@ -73,7 +73,9 @@ class CNNClassifier(StagedClassifier):
         n_values = n_cases * n_channels * n_timepoints
         orders = 40 * n_cases * min(by_epochs[-1].n_epochs, 1 + POINTS_PER_CALL / n_values)
         peak = 20 * n_values + orders + n_timepoints * (300 + 40 * n_classes)
-        return Cost(0.0, fit + 1e-8 * n_values, 0, peak)
+        scaling = 1.6e-8 * n_channels * n_timepoints
+        predict = len(settings) * (scaling + per_series / 3)
+        return Cost(0.0, fit + n_cases * scaling, 0, peak, predict)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from tsclab.models.base import Cost, require_count, require_flag, require_share
-from tsclab.models.ridge.classifier import ridge_cost
+from tsclab.models.ridge.cost import ridge_cost
 from tsclab.models.ridge.estimator import RidgeEstimator
 from tsclab.models.shapelets.rdst.algorithm import RDST
 from tsclab.models.shapelets.rdst.sampling import shapelet_length
@@ -68,13 +68,14 @@ class RDSTClassifier(RidgeEstimator):
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
-        per_shapelet = (3 + n_channels * shapelet_length(n_timepoints)) * n_timepoints * 2e-11
-        seconds, peak = 0.0, 0.0
+        n_values = n_channels * shapelet_length(n_timepoints)
+        per_shapelet = n_timepoints * (1.7e-10 + 3.3e-11 * n_values)
+        costs = []
         for setting in settings:
-            n = min(setting.max_shapelets, n_cases * n_timepoints)
-            time, memory = ridge_cost(n_cases, 3 * n, n_cases * n * per_shapelet)
-            seconds, peak = seconds + time + 20 * n * per_shapelet, max(peak, memory)
-        return Cost(0.0, seconds, 0.0, peak + 24 * n_cases * n_channels * n_timepoints)
+            n = min(setting.max_shapelets, round(0.7 * n_cases * n_timepoints))
+            ridge = ridge_cost(n_cases, 3 * n, n_classes, n * per_shapelet)
+            costs.append(ridge.plus(fit_seconds=1e-3 + n * (1.4e-6 + 25 * per_shapelet)))
+        return Cost.in_turn(costs).plus(fit_bytes=24 * n_cases * n_channels * n_timepoints)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:
