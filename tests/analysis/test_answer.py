@@ -54,7 +54,8 @@ def test_a_cheaper_model_is_offered_only_if_it_is_shown_to_be_as_good():
     few = answer(on_file({"slow": 0.9, "fast": 0.84}, cases=100, seed=1))
     assert (few.recommended, few.tied, few.cheapest) == ("slow", ["fast"], "slow")
     assert few.table["verdict"].tolist() == ["recommended", "undecided"]
-    assert "do not show whether fast would do worse" in few.sentences[1]
+    assert "do not show whether fast would do worse" in " ".join(few.sentences)
+    assert few.sentences[1].startswith("It scored highest of 2, 0.")
     many = answer(on_file({"slow": 1.0, "fast": 0.995}, cases=900))
     assert many.table["verdict"].tolist() == ["recommended", "as good, cheapest"]
     assert many.cheapest == "fast"
@@ -64,21 +65,13 @@ def test_the_noise_interval_holds_the_true_breaking_point(stressed):
     estimates = stressed.estimates.set_index(["model", "quantity"])
     assert estimates.loc[("slow", "noise")].tolist() == pytest.approx([1.5, 1, 2], abs=0.2)
     assert estimates.loc[("slow", "test_noise")].tolist()[1:] == [0.25, 1]
-    assert stressed.table.set_index("model").at["fast", "noise tolerated"] == "over 4"
+    assert pd.isna(estimates.at[("fast", "noise"), "value"])
 
 
-@pytest.mark.parametrize(
-    ("top", "learning", "cases", "verdict"),
-    [
-        (0.9, 0.5, 600, "More cases would probably help:"),
-        (0.95, 0, 6000, "More cases would probably help little"),
-        (0.8, 0, 40, "It is not clear"),
-        (1, 0.5, 600, "More cases have little room"),
-    ],
-)
-def test_the_learning_curve_says_whether_more_cases_would_help(top, learning, cases, verdict):
-    run = on_file({"a": skill(top, 1, learning)}, grid(train_fraction=[1, 0.5]), cases=cases)
-    assert answer(run).sentences[1].startswith(verdict)
+def test_the_gain_from_the_last_half_of_the_cases_is_the_true_one(stressed):
+    gains = stressed.estimates.query("quantity == 'gain'").set_index("model")
+    for model, truth in {"slow": 0.45 * (1 - 0.5**0.5), "fast": 0}.items():
+        assert gains.at[model, "low"] < truth < gains.at[model, "high"] < truth + 0.05
 
 
 def test_a_guesser_is_never_recommended_however_lucky():
@@ -99,7 +92,7 @@ def test_nothing_is_recommended_where_nothing_beats_chance():
 
 def test_perfect_models_tie_within_an_interval_of_some_width():
     found = answer(on_file({"slow": 1.0, "fast": 1.0}, cases=30))
-    assert "fastest of the 2 models with this score" in found.sentences[0]
+    assert "fastest of the 2 models with the best score" in found.sentences[1]
     assert (found.recommended, found.tied) == ("fast", ["slow"])
     assert (found.estimates["high"] - found.estimates["low"] > 0.1).all()
     assert found.table.columns.tolist() == [
@@ -107,6 +100,7 @@ def test_perfect_models_tie_within_an_interval_of_some_width():
         "verdict",
         "accuracy",
         "behind the best",
+        "per case",
         "seconds",
     ]
 
@@ -119,11 +113,10 @@ def test_there_is_no_answer_without_one_file_and_its_clean_results():
     assert answer(on_file({"a": 0.9}, failed=[(0, "a")])) is None
 
 
-def test_failed_stress_levels_leave_their_cells_empty():
+def test_failed_stress_levels_leave_no_estimate():
     failed = [(position, "a") for position in range(1, len(STRESS))]
     found = answer(on_file({"a": 0.99, "b": skill(0.8, 1)}, STRESS, failed=failed, cases=300))
     assert found.estimates.query("model == 'a'")["quantity"].tolist() == ["accuracy", "expected"]
-    assert (found.table["noise tolerated"] == "").tolist() == [True, False]
 
 
 def test_testing_a_case_again_adds_no_evidence():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tsclab.data.corruptions import CORRUPTIONS, Corruptions
-from tsclab.data.corruptions.base import Outline
+from tsclab.data.corruptions.base import Labels, Outline
 from tsclab.data.corruptions.missing import draw_gaps
 from tsclab.data.dataset import Dataset
 from tsclab.errors import InputError
@@ -113,14 +113,16 @@ def test_label_noise_changes_its_share_of_each_class_in_training_only(data):
 
 
 def test_thinning_is_stratified_and_nested(data):
-    rows = np.arange(0, 120, 2)
+    rows, labels = np.arange(0, 120, 2), Labels(data.y)
     kept = [
-        Corruptions.build({"train_fraction": f}).keep(rows, data.y, 0) for f in (0.01, 0.2, 0.6, 1)
+        Corruptions.build({"train_fraction": f}).keep("training", rows, labels, 0)
+        for f in (0.01, 0.2, 0.6, 1)
     ]
     counts = [np.unique(data.y[subset], return_counts=True)[1].tolist() for subset in kept]
     assert counts == [[2, 2, 2], [7, 4, 2], [21, 12, 3], [35, 20, 5]]
     assert set(kept[0]) < set(kept[1]) < set(kept[2]) < set(rows)
-    assert set(Corruptions.build({"train_fraction": 0.2}).keep(rows, data.y, 1)) != set(kept[1])
+    other = Corruptions.build({"train_fraction": 0.2}).keep("training", rows, labels, 1)
+    assert set(other) != set(kept[1])
 
 
 def test_gain_offset_and_drift_are_what_they_say(data):

@@ -107,9 +107,11 @@ class Analysis:
 
     @cached_property
     def stressed(self) -> pd.Index:
-        """The corrupted copies of samples that also have a clean score. They are not ranked."""
-        clean, sample = self.datasets["clean"], self.datasets["sample"]
-        return self.datasets.index[~clean & among(sample, sample[clean])]
+        """The corrupted copies of samples that also have a clean score, and the copies that only
+        some models met. They are not ranked."""
+        clean, partial, sample = (self.datasets[name] for name in ("clean", "partial", "sample"))
+        corrupted = ~clean & among(sample, sample[clean])
+        return self.datasets.index[corrupted | (partial & among(sample, sample[clean & ~partial]))]
 
     def rows_of(self, comparison: Comparison) -> pd.DataFrame:
         """The rows of the summary behind a comparison."""
@@ -138,7 +140,7 @@ class Analysis:
     def leads(self, points: pd.DataFrame, models: list[str], within: list[str]) -> pd.DataFrame:
         """At each point, the `differences` between each ``model`` and each ``other``."""
         rows = self.located(points)
-        pairs = _paired(rows[rows["model"].isin(models)], rows, on=["dataset"])
+        pairs = paired(rows[rows["model"].isin(models)], rows, on=["dataset"])
         pairs = pairs[pairs["other"].isin(models) & (pairs["model"] < pairs["other"])]
         one_way = differences(pairs, [*points, "model", "other"], METRICS[self.metric], within)
         swapped = {"model": "other", "other": "model", "low": "high", "high": "low"}
@@ -148,7 +150,7 @@ class Analysis:
 
     def gains(self, results: pd.DataFrame, before: pd.DataFrame) -> pd.DataFrame:
         """Each model's `differences` between two conditions of one sample."""
-        pairs = _paired(results, before, on=["model", "replicate"])
+        pairs = paired(results, before, on=["model", "replicate"])
         return differences(pairs, ["model"], METRICS[self.metric], within=["model"])
 
     @cached_property
@@ -156,7 +158,8 @@ class Analysis:
         return self.run.datasets.set_index("dataset")["sample"]
 
 
-def _paired(results: pd.DataFrame, others: pd.DataFrame, on: list[str]) -> pd.DataFrame:
+def paired(results: pd.DataFrame, others: pd.DataFrame, on: list[str]) -> pd.DataFrame:
+    """`results`, with the ``other`` model, value and error that match `on` some columns."""
     renamed = others[on].assign(
         other=others["model"], other_value=others["value"], other_error=others["error"]
     )

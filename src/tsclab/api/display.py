@@ -10,9 +10,12 @@ from rich.progress import Progress as Bar
 
 from tsclab.engine.plan import Plan
 from tsclab.engine.progress import Progress
+from tsclab.machine import pace
 
 _LOG_SECONDS = 60
-_START_SECONDS = 2
+_START_SECONDS, _REPORT_SECONDS = 2, 6
+ROUNDS_SECONDS = 3
+"""What `compare` spends between its rounds."""
 
 
 def terminal(quiet: bool = False) -> Console:
@@ -31,25 +34,30 @@ def outline(plan: Plan) -> list[str]:
     """What was read, and how large the study is."""
     sizes = {"dataset": len(plan.datasets), "model": len(plan.models), "fit": plan.n_fits()}
     counts = ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in sizes.items())
-    notes = [f"Note: {note}" for note in dict.fromkeys(plan.files.notes)]
-    warnings = [f"Warning: {warning}" for warning in dict.fromkeys(plan.files.warnings)]
-    return [*plan.files.overviews, *notes, *warnings, f"Study {plan.study.name}: {counts}."]
+    remarks = plan.remarks()
+    notes = [f"Note: {note}" for note in remarks.notes]
+    warnings = [f"Warning: {warning}" for warning in remarks.warnings]
+    return [*remarks.overviews, *notes, *warnings, f"Study {plan.study.name}: {counts}."]
 
 
-def forecast(plan: Plan, progress: Progress) -> str:
-    """How much is left to do, and how long it should take."""
+def forecast(plan: Plan, progress: Progress, later: float = 0) -> str:
+    """How much is left to do, and how long it should take with the seconds that come `later`."""
     if not progress.total:
-        return "No fit is left to do."
+        return "The fits of the first answer are done." if later else "No fit is left to do."
     outside = [model.name for model in plan.models if not model.built_in]
     workers = f"{progress.workers} worker{'s' * (progress.workers > 1)}"
     caveat = f", plus the unknown time of {', '.join(outside)}" if outside else ""
-    expected = duration(_START_SECONDS + progress.seconds_left(without=outside))
+    first = _START_SECONDS * pace() + progress.wall_seconds(without=outside)
+    expected = duration(first + later + _REPORT_SECONDS * pace())
     fits = f"{progress.total:,} fit{'s' * (progress.total > 1)}"
-    return f"{fits} to do. Estimated time: {expected} on {workers}{caveat}."
+    text = f"Estimated time: {expected} on {workers}{caveat}."
+    return f"{text} First answer in {duration(first)}." if later else f"{fits} to do. {text}"
 
 
 @contextmanager
-def progress_bar(console: Console, plan: Plan) -> Iterator[Callable[[Progress], None]]:
+def progress_bar(
+    console: Console, plan: Plan, later: float, announce: bool
+) -> Iterator[Callable[[Progress], None]]:
     """A function that shows progress: as a bar in a terminal, and a line a minute in a log."""
     columns = BarColumn(), MofNCompleteColumn(), TextColumn("fits, {task.description}")
     live = (console.is_terminal or console.is_jupyter) and not console.quiet
@@ -59,9 +67,9 @@ def progress_bar(console: Console, plan: Plan) -> Iterator[Callable[[Progress], 
 
         def show(progress: Progress) -> None:
             nonlocal logged
-            if not progress.done:
-                console.print(forecast(plan, progress))
-            status = f"about {duration(progress.seconds_left())} left"
+            if announce and not progress.done:
+                console.print(forecast(plan, progress, later))
+            status = f"about {duration(progress.seconds_left() + later)} left"
             status += f", {progress.failed:,} failed" if progress.failed else ""
             if live:
                 bar.update(task, total=progress.total, completed=progress.done, description=status)

@@ -1,6 +1,7 @@
 """What a run returns."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from tsclab.report.text import as_csv
 from tsclab.report.wording.answer import Answer, answer
 from tsclab.report.wording.findings import findings
 from tsclab.results import open_run
+from tsclab.results.cases import named_predictions
 from tsclab.results.outputs import SCORES, STUDY, listed, replace_files
 from tsclab.results.run import Run
 from tsclab.study.spec import Study
@@ -44,8 +46,6 @@ class Results:
         A row per dataset and model, over the selected settings.
     datasets : DataFrame
         A row per dataset, with its size, ceiling and entropies.
-    predictions : DataFrame
-        A row per test case, from the selected settings.
     memory : DataFrame
         Each model's peak memory.
     failures : DataFrame
@@ -62,8 +62,19 @@ class Results:
         self._study = _study
         self._analyses: dict[str, Analysis] = {}
         self.scores, self.summary, self.datasets = run.scores, run.summary, run.datasets
-        self.predictions, self.memory = run.predictions, run.memory
-        self.failures, self.missing = run.failures, run.missing
+        self.memory, self.failures, self.missing = run.memory, run.failures, run.missing
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """A row per test case, from the selected settings.
+
+        ``dataset``, ``model``, ``fold``; ``case``, its position in the source, and ``id``, what
+        the source calls it; ``group``, its subject or recording, and ``unit``, a number shared
+        by cases that are not independent; ``truth`` and ``predicted``; the probability of that
+        answer, ``confidence``, and in a study of one source ``p_CLASS`` for each class, up to
+        30 million values.
+        """
+        return named_predictions(self._run)
 
     def ranking(self, metric: str | None = None) -> pd.DataFrame:
         """The models, best first."""
@@ -74,7 +85,7 @@ class Results:
         return findings(self._analysis(metric))
 
     def answer(self) -> Answer | None:
-        """Which model to use, and how much it can take; None unless the data is a single file."""
+        """Which model to use, and what it needs and bears; None unless there is one source."""
         return answer(self._analysis())
 
     def tables(self, metric: str | None = None) -> Mapping[str, pd.DataFrame]:

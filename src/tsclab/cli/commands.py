@@ -72,28 +72,31 @@ def inspect(
 @with_reading_options
 def compare(
     source: Source,
-    models: Annotated[str | None, Option(metavar="A,B", help="Default: those built in.")] = None,
-    stress: Annotated[bool, Option(help="Also try noisier, fewer and shorter series.")] = True,
+    models: Annotated[str | None, Option(metavar="A,B", help="Default: one per family.")] = None,
+    target: Annotated[
+        float | None, Option(metavar="SCORE", help="Say how much data would reach this, as 0.95.")
+    ] = None,
+    stress: Annotated[bool, Option(help="Also try faults, a lesser sensor and less data.")] = True,
     out: Out = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     **reading: Any,
 ) -> None:
-    """Find the classifier for your data, and how much it can take."""
+    """Find the classifier for your data, what would break it, and what it needs."""
     with _resumable():
-        from tsclab.api.compare import MODELS
         from tsclab.cli.outcome import conclude
 
         results = tsclab.compare(
             source,
-            models=MODELS if models is None else models.replace(",", " ").split(),
+            models=None if models is None else models.replace(",", " ").split(),
+            target=target,
             stress=stress,
             out=out,
             jobs=jobs,
             scheduler=scheduler,
             **reading,
         )
-        conclude(results, partial(fit_command, source, reading))
+        conclude(results, partial(fit_command, source, reading), with_table=not stress)
 
 
 @app.command()

@@ -86,6 +86,14 @@ class Dataset:
         return replace(self, X=X, **known)
 
     @property
+    def subjects(self) -> np.ndarray | None:
+        """Each case's group or else, where windows were cut from several, its recording."""
+        if self.groups is None and self.places is not None:
+            recording = self.places.recording
+            return recording if (recording != recording[0]).any() else None
+        return self.groups
+
+    @property
     def lengths(self) -> np.ndarray:
         """The number of time points of each case."""
         if isinstance(self.X, np.ndarray):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tsclab.engine.costs import MOST_SHARED_BYTES, forecast, most_views
+from tsclab.engine.costs import MOST_SHARED_BYTES, forecast, view_bytes
 from tsclab.engine.plan import Plan, skip_reason
 from tsclab.engine.work import Describe, Fit, MeasureMemory, Task, facts_key
 from tsclab.results.records import metrics_key
@@ -22,17 +22,23 @@ _TASKS_TO_BALANCE = 4
 
 
 class Backlog:
-    """What a plan needs that a store does not hold."""
+    """What a plan needs that a store does not hold; without a store, all of it."""
 
-    def __init__(self, plan: Plan, store: Store) -> None:
+    def __init__(self, plan: Plan, store: Store | None = None) -> None:
         self._plan, self._evaluation = plan, plan.study.evaluation
+        self._described: set[str] = set()
+        self._measured: set[tuple[str, str]] = set()
+        self._finished: dict[tuple[str, str, bool], int] = defaultdict(int)  # a bit per fold
+        if store is not None:
+            self._note_finished(store)
+
+    def _note_finished(self, store: Store) -> None:
         self._described = {
             record["data_key"]
             for _, record in store.records("datasets")
             if record.get("facts_key") == facts_key()
         }
         self._measured = {(r["data_key"], r["setting_key"]) for _, r in store.records("memory")}
-        self._finished: dict[tuple[str, str, bool], int] = defaultdict(int)  # a bit per fold
         train_scores = self._evaluation.train_scores
         for _, fit in store.fits(train_scores):
             # Other metrics are computed afresh from the stored predictions, but not those.
@@ -82,16 +88,19 @@ class Backlog:
 
     def _foreseeable_measurements(self) -> Iterator[MeasureMemory]:
         """With one dataset and one setting there is nothing to wait for."""
-        dataset, *others = self._plan.datasets
-        for model in self._plan.models if self._evaluation.measure_memory and not others else ():
+        if not self._evaluation.measure_memory or len(self._plan.datasets) != 1:
+            return
+        [dataset] = self._plan.datasets
+        for model in self._plan.models:
             wanted = model.built_in and len(model.settings) == 1 and not skip_reason(model, dataset)
+            wanted = wanted and dataset.is_for(model.name)
             if wanted and (dataset.key, model.settings[0].key) not in self._measured:
                 yield MeasureMemory(dataset, model)
 
     def _missing(self, datasets: list[DatasetSpec], model: ModelGrid) -> Iterator[Fit]:
         """A task for each set of settings and test views that lack the same folds."""
-        first = datasets[0]
-        if skip_reason(model, first):
+        datasets = [dataset for dataset in datasets if dataset.is_for(model.name)]
+        if not datasets or skip_reason(model, first := datasets[0]):
             return
         chooses = self._evaluation.selection == "validation"
         needed = chooses and len(model.settings) > 1
@@ -102,19 +111,19 @@ class Backlog:
             finished = tuple(self._finished.get((d.key, setting.key, needed), 0) for d in datasets)
             sharing = setting.estimator.random_state if model.built_in else setting.key
             together[finished, sharing].append(setting)
-        most = most_views(first)
         for (finished, _), settings in together.items():
             part = model if len(together) == 1 else replace(model, settings=tuple(settings))
             for done in dict.fromkeys(finished):
                 views = tuple(d for d, bits in zip(datasets, finished, strict=True) if bits == done)
                 folds = tuple(f for f in range(first.folding.n_folds) if not done >> f & 1)
-                for start in range(0, len(views) if folds else 0, most):
-                    yield Fit(views[start : start + most], part, folds, validate, 0.0)
+                for some in _fitting_in_memory(views) if folds else ():
+                    yield Fit(some, part, folds, validate, 0.0)
 
     def _cut(self, fit: Fit, n_idle: int) -> list[Fit]:
         """Divide the folds. Each task repeats the first stage, unless workers can share that."""
         cost = forecast(fit.model, fit.dataset, self._evaluation.repeats)
-        n_views = sum(dataset.corruptions.test_only for dataset in fit.datasets)
+        views = (dataset.corruptions for dataset in fit.datasets if dataset.corruptions.test_only)
+        n_views = sum(view.share_kept("test") for view in views)
         per_view = cost.view_seconds / fit.dataset.folding.n_folds
         rest = (cost.fit_seconds * fit.n_rounds + n_views * per_view) * len(fit.folds)
         is_slow = cost.prepare_seconds > _LEAST_TASK_SECONDS
@@ -128,6 +137,17 @@ class Backlog:
             n_tasks = max(math.floor(rest / least), 1)
         tasks = replace(fit, seconds=rest).by_folds(n_tasks)
         return [replace(task, seconds=task.seconds + cost.prepare_seconds) for task in tasks]
+
+
+def _fitting_in_memory(views: tuple[DatasetSpec, ...]) -> Iterator[tuple[DatasetSpec, ...]]:
+    """Runs of test views that one task may hold together."""
+    start, held = 0, 0.0
+    for stop, view in enumerate(views):
+        held += view_bytes(view)
+        if held > MOST_SHARED_BYTES and stop > start:
+            yield views[start:stop]
+            start, held = stop, view_bytes(view)
+    yield views[start:]
 
 
 def _with_members(fits: list[Fit]) -> list[Fit]:

@@ -23,7 +23,7 @@ _SERIES_COPIES = 3
 
 
 class Forecast(NamedTuple):
-    """The first stage on all cases, one fit, and one further test view on all folds."""
+    """The first stage on all cases, one fit with its test, and one further view on all folds."""
 
     prepare_seconds: float
     fit_seconds: float
@@ -37,9 +37,10 @@ def series_bytes(dataset: DatasetSpec) -> int:
     return 8 * prod(dataset.shape[:2]) * dataset.folding.longest
 
 
-def most_views(dataset: DatasetSpec) -> int:
-    """How many test views of its training set one task may hold."""
-    return max(MOST_SHARED_BYTES // series_bytes(dataset), 1)
+def view_bytes(dataset: DatasetSpec) -> float:
+    """The size of the series that it is tested on, beyond those that it is trained on."""
+    corruptions = dataset.corruptions
+    return corruptions.has_own_series * corruptions.share_kept("test") * series_bytes(dataset)
 
 
 def forecast(model: ModelGrid, dataset: DatasetSpec, repeats: int) -> Forecast:
@@ -47,15 +48,18 @@ def forecast(model: ModelGrid, dataset: DatasetSpec, repeats: int) -> Forecast:
     folding, (n_cases, n_channels, _) = dataset.folding, dataset.shape
     corruptions = dataset.corruptions.in_training
     per_fold = folding.n_tested * repeats / max(folding.n_folds, repeats)
-    n_train = max(round((n_cases - per_fold) * corruptions.share_kept), 2)
+    n_train = max(round((n_cases - per_fold) * corruptions.share_kept("training")), 2)
     shape = n_train, n_channels, corruptions.length_after(folding.longest)
     cost = _cost(model, shape, len(dataset.outline.class_counts))
-    scale = (n_cases + VALIDATION_CASES * dataset.source.generated) / n_train
+    tested = dataset.corruptions.share_kept("test")
+    n_used = min(n_cases, n_train * min(folding.n_folds, 2) + folding.n_tested * tested)
+    scale = (n_used + VALIDATION_CASES * dataset.source.generated) / n_train
+    per_new_case = cost.prepare_seconds / n_train + cost.predict_seconds
     prepared_bytes = scale * cost.prepared_bytes
     return Forecast(
         prepare_seconds=scale * cost.prepare_seconds,
-        fit_seconds=cost.fit_seconds,
-        view_seconds=per_fold * folding.n_folds / n_train * cost.prepare_seconds,
+        fit_seconds=cost.fit_seconds + per_fold * tested * cost.predict_seconds,
+        view_seconds=per_fold * folding.n_folds * per_new_case,
         prepared_bytes=prepared_bytes,
         peak_bytes=_SERIES_COPIES * series_bytes(dataset) + prepared_bytes + cost.fit_bytes,
     )

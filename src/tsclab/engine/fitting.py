@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tsclab.data.dataset import Series
-from tsclab.engine.training_set import Fold, TrainingSet, take
+from tsclab.engine.training_set import Fold, TrainingSet, View, take
 from tsclab.errors import InputError
 from tsclab.evaluation.decision import balanced_labels
 from tsclab.evaluation.metrics.labels import ACCURACY, BALANCED_ACCURACY
@@ -31,11 +30,13 @@ class FoldResult(NamedTuple):
     view: int
     setting: int
     fold: Fold
+    test: np.ndarray
     prediction: Prediction
     fit_seconds: float
     predict_seconds: float
     validation: dict[str, float]
     on_training: Prediction | None
+    model_bytes: int | None
 
 
 class Prepared(NamedTuple):
@@ -68,8 +69,12 @@ class Trainer:
         self._drawing = self._clock()
         self._algorithm.draw(self._drawing)
 
-    def prepare(self, X: Series, rows: np.ndarray) -> Prepared:
-        series, clock = self._algorithm.conform(take(X, rows), self._policy), self._clock()
+    def prepare(self, rows: np.ndarray, view: View | None = None) -> Prepared:
+        """The first stage on some rows, as they are trained on or as a view has them."""
+        X, places = self._training.X, rows
+        if view is not None and view.X is not None:
+            X, places = view.X, view.rows.searchsorted(rows)
+        series, clock = self._algorithm.conform(take(X, places), self._policy), self._clock()
         return Prepared(rows, self._length, self._algorithm.prepare(series, clock), clock.seconds)
 
     def join(self, parts: Sequence[Prepared]) -> Prepared:
@@ -96,6 +101,9 @@ class Trainer:
         raw = self._algorithm.predict(trained.fitted, prepared.values, places, clock)
         return [self._decide(prediction, trained) for prediction in raw], clock.seconds
 
+    def sizes(self, trained: Trained) -> list[int | None]:
+        return self._algorithm.sizes(trained.fitted)
+
     def _decide(self, prediction: Prediction, trained: Trained) -> Prediction:
         """A class that training lacked gets a column too: zero, or the lowest decision score."""
         labels, scores, n_classes = (
@@ -116,16 +124,17 @@ class Trainer:
         return clock
 
 
-def rows_used(folds: list[Fold], with_test: bool = True) -> np.ndarray:
-    """The rows of the training set that these folds need."""
-    parts = [[fold.train, fold.validation, *[fold.test] * with_test] for fold in folds]
-    return np.unique(np.concatenate([rows for part in parts for rows in part]))
+def rows_used(folds: list[Fold], views: Sequence[View]) -> np.ndarray:
+    """The rows that these folds need as they are trained on, to be tested under some views."""
+    tests = [view.tests[fold.number] for view in views if view.X is None for fold in folds]
+    trains = [rows for fold in folds for rows in (fold.train, fold.validation)]
+    return np.unique(np.concatenate([*trains, *tests]))
 
 
 def cross_validate(
     model: "ModelGrid",
     training: TrainingSet,
-    views: list[Series | None],
+    views: list[View],
     folds: list[Fold],
     evaluation: "Evaluation",
     parts: Sequence[Prepared] = (),
@@ -136,21 +145,21 @@ def cross_validate(
         if parts and parts[0].length == length:
             prepared = trainer.join(parts)
         else:
-            prepared = trainer.prepare(
-                training.X, rows_used(sharing, any(v is None for v in views))
-            )
+            prepared = trainer.prepare(rows_used(sharing, views))
         for fold in sharing:
             trained = trainer.fit(prepared, fold.train)
             validations = _validate(trainer, trained, prepared, fold, training.y)
             own: Sequence[Prediction | None] = [None] * len(validations)
             if evaluation.train_scores:
                 own = trainer.predict(trained, prepared, fold.train)[0]
-            for view, X in enumerate(views):
-                tested = prepared if X is None else trainer.prepare(X, fold.test)
-                predictions, seconds = trainer.predict(trained, tested, fold.test)
-                each = zip(predictions, trained.seconds, seconds, validations, own, strict=True)
-                for setting, result in enumerate(each):
-                    yield FoldResult(view, setting, fold, *result)
+            sizes = trainer.sizes(trained)
+            for position, view in enumerate(views):
+                test = view.tests[fold.number]
+                tested = prepared if view.X is None else trainer.prepare(test, view)
+                predictions, seconds = trainer.predict(trained, tested, test)
+                columns = predictions, trained.seconds, seconds, validations, own, sizes
+                for setting, result in enumerate(zip(*columns, strict=True)):
+                    yield FoldResult(position, setting, fold, test, *result)
 
 
 def _validate(

@@ -7,6 +7,7 @@ from tsclab.code import version
 from tsclab.data.dataset import Dataset
 from tsclab.data.descriptors import DESCRIPTORS
 from tsclab.engine.plan import Plan, skip_reason
+from tsclab.engine.sources import source_records
 from tsclab.evaluation.metrics import METRICS
 from tsclab.machine import hardware
 from tsclab.models.adapter import is_univariate_only
@@ -19,7 +20,7 @@ from tsclab.study.models import ModelGrid
 _LIBRARIES = ("tsclab", "aeon", "numba", "numpy", "pandas", "scikit-learn", "scipy", "tsfresh")
 _OWN_COLUMNS = {
     *DatasetRow.__annotations__,
-    *("model", "setting", "fold", "selected", "best_on_test", "n_test", "ceiling"),
+    *("model", "setting", "fold", "selected", "best_on_test", "n_test", "ceiling", "partial"),
     *(f"{prefix}{name}" for name in METRICS for prefix in ("", "train_")),
     *COSTS,
     *DESCRIPTORS,
@@ -28,7 +29,7 @@ _OWN_COLUMNS = {
 
 def manifest_of(plan: Plan) -> Manifest:
     """The study, its datasets and models with their keys, and where it runs."""
-    columns = _factor_columns(plan.datasets)
+    columns, remarks = _factor_columns(plan.datasets), plan.remarks()
     rows: list[Any] = [_dataset_row(dataset) for dataset in plan.datasets]
     return {
         "format": FORMAT,
@@ -47,10 +48,12 @@ def manifest_of(plan: Plan) -> Manifest:
             {"dataset": dataset.name, "model": model.name, "reason": reason}
             for model in plan.models
             for dataset in plan.datasets
-            if (reason := skip_reason(model, dataset))
+            if dataset.is_for(model.name) and (reason := skip_reason(model, dataset))
         ],
-        "notes": [*dict.fromkeys(plan.files.notes), *_model_notes(plan)],
-        "warnings": list(dict.fromkeys(plan.files.warnings)),
+        "asked": {d.name: sorted(d.models) for d in plan.datasets if d.models is not None},
+        "sources": source_records(plan),
+        "notes": [*remarks.notes, *_model_notes(plan)],
+        "warnings": remarks.warnings,
         "environment": {
             "versions": {"python": platform.python_version()}
             | {name: version(name) for name in _LIBRARIES},
@@ -97,7 +100,7 @@ def _dataset_row(dataset: DatasetSpec) -> DatasetRow:
         "n_timepoints": n_timepoints,
         "n_classes": len(dataset.outline.class_counts),
         "n_folds": folding.n_folds,
-        "n_tested": folding.n_tested,
+        "n_tested": round(folding.n_tested * corruptions.share_kept("test")),
         "chance": folding.chance,
         "shared_noise": bool(dataset.written.get("shared_noise")),
         "selection_metric": dataset.metric,

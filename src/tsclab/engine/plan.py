@@ -3,19 +3,20 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from tsclab.code import dependencies
 from tsclab.data.dataset import Dataset
-from tsclab.engine.costs import MOST_SHARED_BYTES, WORKER_BYTES, forecast, series_bytes
+from tsclab.engine.costs import MOST_SHARED_BYTES, WORKER_BYTES, forecast, view_bytes
 from tsclab.errors import InputError
 from tsclab.machine import GB, usable_cpus, usable_memory
 from tsclab.study.dataset_spec import DatasetSpec
 from tsclab.study.datasets import expand, replicates_of
-from tsclab.study.files import Files
+from tsclab.study.files import Files, Remarks
 from tsclab.study.fingerprint import modules_used
 from tsclab.study.grid import grid_size, levels
 from tsclab.study.imports import modules_beside
@@ -25,6 +26,8 @@ from tsclab.study.spec import Study
 MAX_DATASETS = 200_000
 MAX_SETTINGS = 10_000
 MAX_FITS = 5_000_000
+
+_FITTING = "tsclab.engine.fitting"
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,34 @@ class Plan:
         """The cases that were read for a dataset; None if a worker generates them."""
         return self.files.data.get(dataset.source.key)
 
+    def with_data(self, blocks: list[dict[str, Any]]) -> Self:
+        """The same study with other blocks of data. No file is read twice."""
+        study = self.study.model_copy(update={"data": blocks})
+        return replace(self, study=study, datasets=expand(study, self.files, _FITTING))
+
+    def with_models(self, entries: dict[str, Any]) -> Self:
+        """The same study with other models."""
+        models = [build_model(name, entry) for name, entry in entries.items()]
+        return replace(self, study=self.study.model_copy(update={"models": entries}), models=models)
+
+    def remarks(self) -> Remarks:
+        """Those on the files. One that only some models meet, cut otherwise than for the others,
+        is a side experiment, and its remarks would pass for theirs."""
+        for_all = {d.source.sample for d in self.datasets if d.models is None}
+        main = (d for d in self.datasets if d.models is None or d.source.sample not in for_all)
+        keys = {dataset.source.key for dataset in main}
+        found = [remarks for key, remarks in self.files.remarks.items() if key in keys]
+        kinds = zip(Remarks([], [], []), *found, strict=True)
+        return Remarks(*(list(dict.fromkeys(chain(*kind))) for kind in kinds))
+
     def n_fits(self) -> int:
         """One for each dataset, setting and fold."""
-        n_folds = sum(dataset.folding.n_folds for dataset in self.datasets)
-        return n_folds * sum(len(model.settings) for model in self.models)
+        return sum(
+            len(model.settings) * dataset.folding.n_folds
+            for model in self.models
+            for dataset in self.datasets
+            if dataset.is_for(model.name)
+        )
 
     def check_memory(self, local: bool) -> None:
         """Refuse a fit that passes the study's limit or, if it runs here, this machine's."""
@@ -60,19 +87,22 @@ class Plan:
 
     def most_workers(self) -> int:
         """A worker per core, or as many as memory has room for."""
-        views = sum(series_bytes(d) for d in self.datasets if d.corruptions.test_only)
+        views = sum(map(view_bytes, self.datasets))
         need = max((need for need, *_ in self._needs), default=0) + min(views, MOST_SHARED_BYTES)
         return max(min(usable_cpus(), int(usable_memory() // (WORKER_BYTES + need))), 1)
 
     @cached_property
     def _needs(self) -> list[tuple[float, ModelGrid, DatasetSpec]]:
         """The bytes that each model needs on each size of dataset."""
-        sizes = {(d.shape, d.folding[1:], d.corruptions.share_kept): d for d in self.datasets}
+        sizes = {
+            (d.shape, d.folding[1:], d.corruptions.share_kept("training"), d.models): d
+            for d in self.datasets
+        }
         return [
             (forecast(model, dataset, self.study.evaluation.repeats).peak_bytes, model, dataset)
             for model in self.models
             for dataset in sizes.values()
-            if not skip_reason(model, dataset)
+            if dataset.is_for(model.name) and not skip_reason(model, dataset)
         ]
 
     def modules(self) -> set[str]:
@@ -98,19 +128,19 @@ def skip_reason(model: ModelGrid, dataset: DatasetSpec) -> str:
 
 
 @contextmanager
-def planned(study: Study) -> Iterator[Plan]:
+def planned(study: Study, files: Files | None = None) -> Iterator[Plan]:
     """The study's plan. While it is open, modules beside the study can be imported."""
     _refuse_excess(study)
     with modules_beside(study.folder.resolve(), _import_paths(study)):
         models = [build_model(name, entry) for name, entry in study.models.items()]
-        files = Files(study)
-        plan = Plan(study, expand(study, files, "tsclab.engine.fitting"), models, files)
+        files = files or Files(study)
+        plan = Plan(study, expand(study, files, _FITTING), models, files)
         _check_limit(plan.n_fits(), MAX_FITS, "fits")
         yield plan
 
 
 def _refuse_excess(study: Study) -> None:
-    n_datasets = sum(grid_size(block) * replicates_of(block) for block in study.data)
+    n_datasets = sum(grid_size(b | {"models": None}) * replicates_of(b) for b in study.data)
     n_settings = sum(grid_size(grid_of(entry)) for entry in study.models.values())
     _check_limit(n_datasets, MAX_DATASETS, "datasets")
     _check_limit(n_settings, MAX_SETTINGS, "model settings")

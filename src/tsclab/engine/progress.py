@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from tsclab.engine.work import Fit, Task
+from tsclab.machine import pace
 
 
 class Progress:
-    """Counts fits, and corrects each model's forecast by the tasks that it has finished."""
+    """Counts fits, and corrects each model's forecast: first by the speed of this machine, and
+    then by the tasks that the model has finished."""
 
     def __init__(self, tasks: Iterable[Task], workers: int) -> None:
         self.workers = workers
@@ -15,9 +17,12 @@ class Progress:
         self._left: dict[str, float] = defaultdict(float)
         self._forecast: dict[str, float] = defaultdict(float)
         self._took: dict[str, float] = defaultdict(float)
+        self._longest = 0.0
         for task in tasks:
             if isinstance(task, Fit):
                 self.total += task.n_fits
+                if task.model.built_in and not task.n_parts:
+                    self._longest = max(self._longest, task.seconds)
                 self._left[task.model.name] += task.seconds
 
     def advance(self, task: Fit, seconds: float | None) -> None:
@@ -40,5 +45,9 @@ class Progress:
         names = self._left.keys() - set(without)
         return max(sum(self._left[name] * self._pace(name) for name in names), 0.0) / self.workers
 
+    def wall_seconds(self, without: Iterable[str] = ()) -> float:
+        """As `seconds_left`, before the start. One long task cannot be shared out."""
+        return max(self.seconds_left(without), self._longest * pace())
+
     def _pace(self, model: str) -> float:
-        return self._took[model] / self._forecast[model] if self._forecast[model] else 1.0
+        return self._took[model] / self._forecast[model] if self._forecast[model] else pace()

@@ -1,13 +1,16 @@
 """What a fit depends on: series, labels and folds. Several test views may share it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from tsclab.data.corruptions.combined import Corruptions
+from tsclab.data.corruptions.base import Labels
+from tsclab.data.corruptions.combined import Corruptions, channel_sd
 from tsclab.data.dataset import Dataset, Series
 from tsclab.evaluation.splits import Split, inner_folds, make_folds
+from tsclab.evaluation.units import codes
 from tsclab.hashing import seeded
 
 if TYPE_CHECKING:
@@ -20,7 +23,7 @@ VALIDATION_CASES = 100
 
 @dataclass(frozen=True)
 class Fold:
-    """Rows of a `TrainingSet`.
+    """The rows of a `TrainingSet` that one fold learns from.
 
     Settings are compared on `validation` where the data is generated, and else on `inner` splits
     of the training rows. `inner` is None where they are not compared at all.
@@ -28,9 +31,17 @@ class Fold:
 
     number: int
     train: np.ndarray
-    test: np.ndarray
     validation: np.ndarray
     inner: list[tuple[np.ndarray, np.ndarray]] | None
+
+
+class View(NamedTuple):
+    """How a training set is tested: the rows of each fold and, unless they are tested as they are
+    trained on, the series `X` of some sorted `rows` that include them."""
+
+    tests: list[np.ndarray]
+    rows: np.ndarray
+    X: Series | None
 
 
 @dataclass(frozen=True)
@@ -78,15 +89,29 @@ class TrainingSet:
     def fold(self, number: int, validate: bool) -> Fold:
         """The rows of one fold, with those that compare settings only if `validate`."""
         split, n_cases = self.splits[number], len(self.truth)
-        train = self.corruptions.keep(split.train(n_cases), self.truth, self.seed)
+        train = self.corruptions.keep("training", split.train(n_cases), self.labels, self.seed)
         fresh, inner = np.arange(n_cases, len(self.y)), None
         if validate:
             inner = [] if len(fresh) else inner_folds(self.clean, self.y, train, self.seed)
-        return Fold(number, train, split.test, fresh, inner)
+        return Fold(number, train, fresh, inner)
 
-    def test_view(self, corruptions: Corruptions) -> Series | None:
-        """Every case as it is tested under `corruptions`; None if that is as it is trained on."""
-        return corruptions.series(self.clean.X, self.seed) if corruptions.test_only else None
+    def test_view(self, corruptions: Corruptions) -> View:
+        """The cases as they are tested under `corruptions`."""
+        tests = [corruptions.keep("test", s.test, self.labels, self.seed) for s in self.splits]
+        is_thinned = corruptions.share_kept("test") < 1
+        rows = np.unique(np.concatenate(tests)) if is_thinned else np.arange(len(self.truth))
+        if not corruptions.has_own_series:
+            return View(tests, rows, None)
+        return View(tests, rows, corruptions.series(take(self.clean.X, rows), self.seed, self._sd))
+
+    @cached_property
+    def labels(self) -> Labels:
+        subjects = self.clean.subjects
+        return Labels(self.truth, None if subjects is None else codes(subjects))
+
+    @cached_property
+    def _sd(self) -> np.ndarray:
+        return channel_sd(self.clean.X)
 
     def length(self, fold: Fold) -> int:
         """The length to which a fold's series are brought: that of its longest training series."""

@@ -12,12 +12,12 @@ from numba import set_num_threads
 from tsclab.code import module_key
 from tsclab.data.conform import conform
 from tsclab.data.corruptions import Corruptions
-from tsclab.data.dataset import Dataset, Series
+from tsclab.data.dataset import Dataset
 from tsclab.data.descriptors import describe
-from tsclab.engine.costs import most_views
+from tsclab.engine.costs import MOST_SHARED_BYTES, view_bytes
 from tsclab.engine.fitting import FoldResult, Trainer, cross_validate, rows_used
 from tsclab.engine.memory import peak_mib
-from tsclab.engine.training_set import TrainingSet, take
+from tsclab.engine.training_set import TrainingSet, View, take
 from tsclab.evaluation.metrics import measure
 from tsclab.evaluation.splits import INNER_FOLDS, independent_units
 from tsclab.machine import hardware
@@ -41,23 +41,35 @@ class DataCache:
     def __init__(self, dataset: DatasetSpec, evaluation: Evaluation, file: bytes) -> None:
         self.key, self.evaluation = (dataset.training_key, evaluation), evaluation
         self._dataset, self._file = dataset, file
-        self._views: dict[Corruptions, Series | None] = {}
+        self._views: dict[Corruptions, tuple[View, float]] = {}
 
     @cached_property
+    def _selected(self) -> tuple[Dataset, np.ndarray]:
+        data, corruptions = self._dataset.source.load(self._file), self._dataset.corruptions
+        return corruptions.select(data), corruptions.rows_used(data.y)
+
+    @property
     def clean(self) -> Dataset:
-        return self._dataset.corruptions.select(self._dataset.source.load(self._file))
+        return self._selected[0]
+
+    @property
+    def source_rows(self) -> np.ndarray:
+        """Where each case of `clean` is in its source."""
+        return self._selected[1]
 
     @cached_property
     def training(self) -> TrainingSet:
         return TrainingSet.of(self._dataset, self.clean, self.evaluation)
 
-    def view(self, corruptions: Corruptions) -> Series | None:
+    def view(self, dataset: DatasetSpec) -> View:
         """A test view. The latest are kept, as many as one task may hold."""
-        if corruptions not in self._views:
-            if len(self._views) >= most_views(self._dataset):
-                del self._views[next(iter(self._views))]
-            self._views[corruptions] = self.training.test_view(corruptions)
-        return self._views[corruptions]
+        corruptions, views = dataset.corruptions, self._views
+        if corruptions not in views:
+            room = MOST_SHARED_BYTES - view_bytes(dataset)
+            while views and sum(size for _, size in views.values()) > room:
+                del views[next(iter(views))]
+            views[corruptions] = self.training.test_view(corruptions), view_bytes(dataset)
+        return views[corruptions][0]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +81,7 @@ class Describe:
 
     def perform(self, data: DataCache) -> bytes:
         corruptions = self.dataset.corruptions
-        X = data.view(corruptions) if corruptions.test_only else None
+        X = data.view(self.dataset).X if corruptions.has_own_series else None
         X = corruptions.series(data.clean.X, self.dataset.seed) if X is None else X
         facts = describe(replace(data.clean, X=X)) | self.dataset.source.facts(corruptions)
         key = self.dataset.key
@@ -140,17 +152,16 @@ class Fit:
             set_num_threads(1)  # not by the environment, which would refuse an explicit n_jobs
         training, parts = data.training, [pickle.loads(part) for part in self.parts]
         folds = [training.fold(number, self.validate) for number in self.folds]
-        views = [data.view(dataset.corruptions) for dataset in self.datasets]
+        views = [data.view(dataset) for dataset in self.datasets]
         results = cross_validate(self.grid, training, views, folds, data.evaluation, parts)
-        return encode(self._records(results, training))
+        return encode(self._records(results, data))
 
-    def _records(
-        self, results: Iterator[FoldResult], training: TrainingSet
-    ) -> Iterator[dict[str, Any]]:
+    def _records(self, results: Iterator[FoldResult], data: DataCache) -> Iterator[dict[str, Any]]:
+        training, subjects = data.training, data.training.labels.subjects
         units, settings = independent_units(training.clean, training.splits), self.grid.settings
         for result in results:
-            fold, prediction = result.fold, result.prediction
-            truth = training.truth[fold.test]
+            fold, test, prediction = result.fold, result.test, result.prediction
+            truth = training.truth[test]
             record = FitRecord(
                 data_key=self.datasets[result.view].key,
                 setting_key=settings[result.setting].key,
@@ -158,14 +169,17 @@ class Fit:
                 fit_seconds=result.fit_seconds,
                 predict_seconds=result.predict_seconds,
                 classes=training.classes,
-                cases=fold.test.tolist(),
-                groups=None if units is None else units[fold.test].tolist(),
+                cases=data.source_rows[test].tolist(),
+                groups=None if units is None else units[test].tolist(),
                 truth=truth.tolist(),
                 predicted=prediction.labels.tolist(),
                 scores=None if prediction.scores is None else prediction.scores.tolist(),
                 kind=prediction.kind,
                 metrics_key=metrics_key(),
                 hardware=hardware(),
+                n_train=len(fold.train),
+                n_train_groups=None if subjects is None else len(np.unique(subjects[fold.train])),
+                model_bytes=result.model_bytes,
             )
             if prediction.weights:
                 record["weights"] = prediction.weights
@@ -194,8 +208,9 @@ class Prepare:
         training = data.training
         folds = [training.fold(number, validate=False) for number in self.fit.folds]
         trainer = Trainer(self.fit.model, training, training.length(folds[0]), data.evaluation)
-        rows = np.array_split(rows_used(folds), self.fit.n_parts)[self.part]
-        return pickle.dumps(trainer.prepare(training.X, rows))
+        plain = [data.view(d) for d in self.fit.datasets if not d.corruptions.has_own_series]
+        rows = np.array_split(rows_used(folds, plain), self.fit.n_parts)[self.part]
+        return pickle.dumps(trainer.prepare(rows))
 
 
 @dataclass(frozen=True, slots=True)

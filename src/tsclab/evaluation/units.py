@@ -49,7 +49,7 @@ def units_of(data: Dataset, cases: np.ndarray) -> Units:
                 continue
             if not len(of_one := _in_dominant(recording, rows)):
                 unit[rows] = n_cases + recording[rows]
-            elif (n_apart := _windows_end_to_end(time[of_one])) >= 2:
+            elif (n_apart := windows_end_to_end(time[of_one])) >= 2:
                 start = time.start[of_one]
                 along[of_one] = np.searchsorted(np.sort(start), start) / len(start)
                 # The square root is the rule of batch means: more blocks, and longer ones too.
@@ -121,7 +121,7 @@ def _is_window(places: Places) -> np.ndarray:
     return np.isin(places.recording, places.recording[places.start != a_start[places.recording]])
 
 
-def _windows_end_to_end(places: Places) -> float:
+def windows_end_to_end(places: Places) -> float:
     """How many windows would cover the same points without overlap."""
     length = np.median(places.stop - places.start)
     return 1 + np.minimum(np.diff(np.sort(places.start)), length).sum() / length

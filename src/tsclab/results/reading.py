@@ -13,12 +13,14 @@ from tsclab.errors import InputError
 from tsclab.evaluation.metrics import METRICS
 from tsclab.models.prediction import Prediction
 from tsclab.results.migration import kind_of
-from tsclab.results.records import COSTS, RECORDS, Log, Manifest, metrics_key
+from tsclab.results.records import COSTS, RECORDS, SIZES, Log, Manifest, metrics_key
 from tsclab.results.run import FoldPrediction, Run
 from tsclab.results.scoring import PAIR, memory_targets, select, summarise, unfinished
+from tsclab.results.sources import SourceFacts
 from tsclab.results.store import Store
 
 _KEYS = ["data_key", "setting_key"]
+_MOST_PROBABILITIES = 30_000_000
 
 
 def open_run(folder: str | Path) -> Run:
@@ -57,16 +59,18 @@ def open_run(folder: str | Path) -> Run:
         models=models,
         scores=described.merge(fits[[*PAIR, *scores]], on="dataset"),
         summary=described.merge(summary, on="dataset").merge(references, on="dataset"),
-        predictions=_predictions(store, chosen),
+        predictions=_predictions(store, chosen, datasets),
         memory=memory[["model", "setting", "dataset", "peak_mib"]],
         failures=failures,
-        missing=unfinished(datasets, models, summary, failures, manifest["skipped"]),
+        missing=unfinished(datasets, models, summary, failures, manifest),
         environment=manifest["environment"] | ({"hardware": hardware} if hardware else {}),
         notes=manifest["notes"],
         warnings=manifest.get("warnings", []),
         fold_predictions=partial(_fold_predictions, store, chosen),
         source_keys=dict(zip(datasets["dataset"], datasets["source_key"], strict=True)),
         weights=_weights(store, chosen[chosen["n_members"] > 0]),
+        sources={key: SourceFacts.of(each) for key, each in manifest.get("sources", {}).items()},
+        sizes=chosen.groupby(PAIR, sort=False)[[*SIZES, "n_test"]].mean().reset_index(),
     )
 
 
@@ -77,6 +81,7 @@ def _table(store: Store, log: Log) -> pd.DataFrame:
 
 def _datasets(store: Store, manifest: Manifest) -> pd.DataFrame:
     planned = pd.DataFrame(manifest["datasets"])
+    planned["partial"] = planned["dataset"].isin(manifest.get("asked", {}))
     facts = {record["data_key"]: record["facts"] for _, record in store.records("datasets")}
     found = pd.DataFrame([{"ceiling": None} | facts.get(key, {}) for key in planned["data_key"]])
     return planned.join(found.astype(float))
@@ -88,7 +93,7 @@ def _fits(store: Store, manifest: Manifest) -> tuple[pd.DataFrame, dict[str, str
     or else the last."""
     datasets, settings = pd.DataFrame(manifest["datasets"]), pd.DataFrame(manifest["settings"])
     train_scores = manifest["study"]["evaluation"]["train_scores"]
-    others = [*COSTS, *(f"train_{name}" for name in METRICS if train_scores)]
+    others = [*COSTS, *SIZES, *(f"train_{name}" for name in METRICS if train_scores)]
     metric_of = dict(zip(datasets["data_key"], datasets["selection_metric"], strict=True))
     wanted = set(settings["setting_key"])
     rows: dict[tuple[str, str, int], np.ndarray] = {}
@@ -132,7 +137,11 @@ def _prediction(fit: dict[str, Any]) -> Prediction:
     return Prediction(np.array(fit["predicted"]), scores, fit.get("kind") or kind_of(scores))
 
 
-def _fold_predictions(store: Store, chosen: pd.DataFrame) -> Iterator[FoldPrediction]:
+def _fold_predictions(
+    store: Store, chosen: pd.DataFrame, datasets: list[str] | None = None, model: str | None = None
+) -> Iterator[FoldPrediction]:
+    if datasets is not None:
+        chosen = chosen[chosen["dataset"].isin(datasets) & (chosen["model"] == model)]
     for row, fit in zip(
         chosen.itertuples(), store.records_at("fits", chosen["position"]), strict=False
     ):
@@ -163,14 +172,24 @@ def _weights(store: Store, combined: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*PAIR, "fold", "member", "weight"])
 
 
-def _predictions(store: Store, chosen: pd.DataFrame) -> pd.DataFrame:
+def _predictions(store: Store, chosen: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame:
     """A row per test case. There may be millions, so text is held as categories."""
+    n_rows, stop = chosen["n_test"].sum(), 0
+    is_small = n_rows * datasets["n_classes"].max() <= _MOST_PROBABILITIES
+    by_class = is_small and datasets["source"].nunique() == 1
+    empty = partial(np.full, n_rows, np.nan)
+    probabilities = defaultdict(empty, confidence=empty())
     labels: dict[str, int] = {}
     blocks = [np.empty((4, 0), dtype=np.int32)]
     for fit in store.records_at("fits", chosen["position"]) if len(chosen) else []:
         code = [labels.setdefault(name, len(labels)) for name in fit["classes"]]
         answers = [[code[c] for c in fit[name]] for name in ("truth", "predicted")]
         blocks.append(np.array([fit["cases"], fit["groups"] or fit["cases"], *answers], np.int32))
+        rows, found = slice(stop, stop := stop + len(fit["cases"])), _prediction(fit)
+        if found.kind == "probabilities" and found.scores is not None:
+            probabilities["confidence"][rows] = found.scores[range(len(found.labels)), found.labels]
+            for column, label in enumerate(fit["classes"] if by_class else ()):
+                probabilities[f"p_{label}"][rows] = found.scores[:, column]
     case, group, truth, predicted = np.concatenate(blocks, axis=1)
     folds = chosen[[*PAIR, "fold"]].astype(dict.fromkeys(PAIR, "category"))
     return (
@@ -181,5 +200,6 @@ def _predictions(store: Store, chosen: pd.DataFrame) -> pd.DataFrame:
             group=group,
             truth=pd.Categorical.from_codes(truth, list(labels)),
             predicted=pd.Categorical.from_codes(predicted, list(labels)),
+            **probabilities,
         )
     )

@@ -13,6 +13,7 @@ from tsclab.models.prediction import Kind
 
 Log: TypeAlias = Literal["fits", "datasets", "memory", "failures"]
 COSTS = ["fit_seconds", "predict_seconds"]
+SIZES = ["n_train", "n_train_groups", "model_bytes"]
 
 
 @with_config(ConfigDict(extra="allow"))
@@ -38,6 +39,9 @@ class FitRecord(TypedDict):
     weights: NotRequired[dict[str, float]]
     metrics_key: NotRequired[str]
     hardware: NotRequired[dict[str, str]]
+    n_train: NotRequired[int]
+    n_train_groups: NotRequired[int | None]
+    model_bytes: NotRequired[int | None]
 
 
 class DatasetRecord(TypedDict):
@@ -95,8 +99,34 @@ class DatasetRow(TypedDict):
     selection_metric: str
 
 
+class Example(TypedDict):
+    """One of the user's series, a list for each channel. None is a gap."""
+
+    case: int
+    label: str
+    values: list[list[float | None]]
+
+
+class SourceRecord(TypedDict):
+    """A source that was read. `results.sources.SourceFacts` describes the fields."""
+
+    channels: list[str]
+    rate: float | None
+    ids: list[str] | None
+    subject_noun: str
+    subject_names: list[str]
+    subjects: list[int] | None
+    is_windowed: bool
+    redundancy: float
+    examples: NotRequired[list[Example]]
+    sd: NotRequired[list[float]]
+
+
 class Manifest(TypedDict):
-    """The current study. `columns` are the factors that it wrote, and `factors` those that vary."""
+    """The current study. `columns` are the factors that it wrote, and `factors` those that vary.
+
+    `asked` has the models of each dataset that is not for all, and `sources` goes by source key.
+    """
 
     format: int
     study: dict[str, Any]
@@ -107,6 +137,8 @@ class Manifest(TypedDict):
     models: list[dict[str, Any]]
     settings: list[dict[str, str]]
     skipped: list[dict[str, str]]
+    asked: NotRequired[dict[str, list[str]]]
+    sources: NotRequired[dict[str, SourceRecord]]
     notes: list[str]
     warnings: NotRequired[list[str]]
     environment: dict[str, dict[str, str]]

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tsclab.models.prediction import Kind
+from tsclab.results.sources import SourceFacts
 
 
 class Status(StrEnum):
@@ -51,8 +52,8 @@ class Run:
     datasets : DataFrame
         A row per dataset: ``dataset``, ``source``, ``generated``, ``sample`` (equal where
         datasets are made from the same cases), ``clean``, ``corruption`` (the names of those that
-        it has, joined by "+"), ``test_only`` (they spare the training series), the factors,
-        ``replicate``,
+        it has, joined by "+"), ``test_only`` (they spare the training series), ``partial`` (the
+        study asks for only some models on it), the factors, ``replicate``,
         ``n_cases``, ``n_channels``, ``n_timepoints``, ``n_classes``, ``n_folds``, ``n_tested``
         (distinct test cases), ``chance`` (the largest class's share), ``ceiling``,
         ``shared_noise`` and the descriptors, such as ``spectral_entropy``.
@@ -71,7 +72,8 @@ class Run:
         ``predict_seconds``, ``chance`` and ``ceiling``.
     predictions : DataFrame
         A row per test case and fold behind `summary`: ``dataset``, ``model``, ``fold``, ``case``,
-        ``group`` (cases of one group are not independent), ``truth`` and ``predicted``.
+        ``group`` (cases of one group are not independent), ``truth``, ``predicted`` and the
+        probabilities of `Results.predictions`.
     memory : DataFrame
         A row per measured model: ``model``, ``setting``, ``dataset``, ``peak_mib``.
     failures : DataFrame
@@ -91,7 +93,13 @@ class Run:
         A row per member of a combined model and fold behind `summary`: ``dataset``, ``model``,
         ``fold``, ``member`` and ``weight``.
     fold_predictions : callable
-        Reads the per-case scores behind `summary` from the store, one fold at a time.
+        Reads the per-case scores behind `summary` from the store, one fold at a time: all, or
+        given some datasets and a model, only theirs.
+    sources : dict
+        By source key, the `SourceFacts` of each source that was read. See `source`.
+    sizes : DataFrame
+        A row per row of `summary`: ``dataset``, ``model``, and the means over its folds of
+        ``n_train``, ``n_train_groups``, ``n_test`` and ``model_bytes``, where they were recorded.
     """
 
     study: dict[str, Any]
@@ -107,7 +115,13 @@ class Run:
     missing: pd.DataFrame
     environment: dict[str, dict[str, str]]
     notes: list[str]
-    fold_predictions: Callable[[], Iterator[FoldPrediction]]
+    fold_predictions: Callable[..., Iterator[FoldPrediction]]
     warnings: list[str] = field(default_factory=list)
     source_keys: dict[str, str] = field(default_factory=dict)
     weights: pd.DataFrame = field(default_factory=pd.DataFrame)
+    sources: dict[str, SourceFacts] = field(default_factory=dict)
+    sizes: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def source(self, dataset: str) -> SourceFacts:
+        """What is known of the cases behind a dataset."""
+        return self.sources.get(self.source_keys.get(dataset, "")) or SourceFacts()

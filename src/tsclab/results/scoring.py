@@ -9,7 +9,7 @@ import pandas as pd
 from tsclab.evaluation.metrics import METRICS, measure
 from tsclab.evaluation.selection import best_on_test, best_on_validation
 from tsclab.models.prediction import Prediction
-from tsclab.results.records import COSTS
+from tsclab.results.records import COSTS, Manifest
 from tsclab.results.run import FoldPrediction, Status
 
 PAIR = ["dataset", "model"]
@@ -75,15 +75,15 @@ def unfinished(
     models: pd.DataFrame,
     summary: pd.DataFrame,
     failures: pd.DataFrame,
-    skipped: list[dict[str, str]],
+    manifest: Manifest,
 ) -> pd.DataFrame:
-    """Each dataset and model without a summary row, and why."""
+    """Each dataset and model that was asked for, without a summary row, and why."""
     every = pd.MultiIndex.from_product([datasets["dataset"], models["model"]], names=PAIR)
     lacking = every.difference(pd.MultiIndex.from_frame(summary[PAIR]), sort=False)
     failed = set(zip(failures["dataset"], failures["model"], strict=True))
-    skips = {(skip["dataset"], skip["model"]): skip["reason"] for skip in skipped}
-    rows = []
-    for pair in lacking:
+    skips = {(skip["dataset"], skip["model"]): skip["reason"] for skip in manifest["skipped"]}
+    asked, rows = manifest.get("asked", {}), []
+    for pair in (pair for pair in lacking if pair[1] in asked.get(pair[0], pair[1:])):
         status = (
             Status.SKIPPED if pair in skips else Status.FAILED if pair in failed else Status.PENDING
         )

@@ -43,6 +43,8 @@ class DatasetSpec:
         The study's, plus the replicate.
     metric : str
         What chooses the settings and, if it is balanced, the decision rule.
+    models : frozenset or None
+        The names of the models that run on it, if not all do.
     """
 
     name: str
@@ -56,6 +58,11 @@ class DatasetSpec:
     seed: int
     folding: Folding
     metric: str
+    models: frozenset[str] | None = None
+
+    def is_for(self, model: str) -> bool:
+        """Whether the study asks for this model on it."""
+        return self.models is None or model in self.models
 
     @property
     def balanced(self) -> bool:
@@ -65,7 +72,7 @@ class DatasetSpec:
     @property
     def shape(self) -> tuple[int, int, int]:
         """Cases, channels and time points, after the corruptions."""
-        channels, class_counts = self.outline
+        channels, class_counts, _ = self.outline
         length = self.corruptions.length_after(self.source.shape[2])
         return sum(class_counts.values()), len(channels), length
 

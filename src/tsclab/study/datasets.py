@@ -40,15 +40,29 @@ def expand(study: Study, files: Files, engine: str) -> list[DatasetSpec]:
     names: Counter[str] = Counter()
     for number, block in enumerate(study.data, 1):
         try:
-            for dataset in expansion.of(block):
-                if dataset.key not in datasets:
-                    names[dataset.name] += 1
-                    if (count := names[dataset.name]) > 1:
-                        dataset = replace(dataset, name=f"{dataset.name} ({count})")
-                    datasets[dataset.key] = dataset
+            models = _models_of(block, study)
+            for dataset in expansion.of({k: v for k, v in block.items() if k != "models"}):
+                if earlier := datasets.get(dataset.key):
+                    both = earlier.models and models and earlier.models | models
+                    datasets[dataset.key] = replace(earlier, models=both)
+                    continue
+                names[dataset.name] += 1
+                number_of_name = f" ({names[dataset.name]})" if names[dataset.name] > 1 else ""
+                name = dataset.name + number_of_name
+                datasets[dataset.key] = replace(dataset, name=name, models=models)
         except InputError as error:
             raise InputError(f"data block {number}: {error}") from error.__cause__
     return list(datasets.values())
+
+
+def _models_of(block: dict[str, Any], study: Study) -> frozenset[str] | None:
+    """The models that a block names for itself; None if it is for all."""
+    if "models" not in block:
+        return None
+    names = frozenset(map(str, levels("models", block["models"])))
+    for name in sorted(names - study.models.keys()):
+        raise unknown("model", name, study.models)
+    return names
 
 
 class _Expansion:
@@ -94,7 +108,7 @@ class _Expansion:
     def _read(self, choice: dict[str, Any], replicate: int) -> DatasetSpec:
         written = {key: value for key, value in choice.items() if key not in READING_KEYS}
         for key in written.keys() - self._defaults.keys():
-            raise unknown("key", key, [*READ_OPTIONS, "replicates", *self._defaults])
+            raise unknown("key", key, [*READ_OPTIONS, "replicates", "models", *self._defaults])
         corruptions = Corruptions.build(written)
         source = self._files.source({k: v for k, v in choice.items() if k in READING_KEYS})
         seed = self._study.seed + replicate

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,25 +52,34 @@ class FileSource:
         return {}
 
 
+class Remarks(NamedTuple):
+    """What a source holds, what was decided about it, and what makes its scores doubtful."""
+
+    overviews: list[str]
+    notes: list[str]
+    warnings: list[str]
+
+
 class Files:
-    """Reads and splits each of a study's files once. `data` holds them by their source's key."""
+    """Reads and splits each of a study's files once. `data` and `remarks` go by source key."""
 
     def __init__(self, study: Study) -> None:
         self.data: dict[str, Dataset] = {}
-        self.overviews: list[str] = []
-        self.notes: list[str] = []
-        self.warnings: list[str] = []
+        self.remarks: dict[str, Remarks] = {}
         self._study = study
         self._sources: dict[str, FileSource] = {}
         self._names: dict[str, str] = {}
         self._samples: dict[object, str] = {}
         self._foldings: dict[tuple[object, ...], Folding] = {}
 
-    def source(self, reading: dict[str, Any]) -> FileSource:
-        """The source that a block's `file` and reading options, or its `dataset`, stand for."""
+    def source(self, reading: dict[str, Any], data: Dataset | None = None) -> FileSource:
+        """The source that a block's `file` and reading options, or its `dataset`, stand for.
+
+        A caller that has read it already passes its `data`.
+        """
         request = digest({k: id(v) if k == "dataset" else str(v) for k, v in reading.items()})
         if request not in self._sources:
-            data = _read(reading, self._study.folder)
+            data = data or _read(reading, self._study.folder)
             series = _checksum(data)
             key = content_key(data, series)
             if key not in self.data:
@@ -79,6 +88,8 @@ class Files:
             sample = self._samples.get(path) or self._samples.get(series, key)
             self._samples |= {path: sample, series: sample}
             outline = Outline.of(data.shape[1], data.class_counts, data.channels)
+            if data.subjects is not None:
+                outline = outline._replace(n_subjects=len(np.unique(data.subjects)))
             self._sources[request] = FileSource(
                 self.data[key].name, key, sample, data.shape, outline
             )
@@ -90,7 +101,8 @@ class Files:
         """The folds of one replicate, over the classes that the corruptions leave."""
         key = source.key, seed, *outline.class_counts
         if key not in self._foldings:
-            self._foldings[key] = self._fold(corruptions.select(self.data[source.key]), seed)
+            data = corruptions.select(self.data[source.key])
+            self._foldings[key] = self._fold(data, seed, self.remarks[source.key])
         return self._foldings[key]
 
     def _name(self, name: str, key: str, reading: dict[str, Any]) -> str:
@@ -104,17 +116,17 @@ class Files:
 
     def _admit(self, key: str, data: Dataset, name: str) -> None:
         data = replace(data, name=name)
-        self.overviews.append(overview(data))
+        self.remarks[key] = remarks = Remarks([overview(data)], [], [])
         self.data[key] = data = link_cases(data)
-        self.notes += [f"{data.name}: {note}" for note in data.notes]
+        remarks.notes.extend(f"{data.name}: {note}" for note in data.notes)
         if np.ptp(data.lengths):
             policy = {"pad": "padded with their mean", "stretch": "stretched"}
-            self.notes.append(
+            remarks.notes.append(
                 f"{data.name}: series are {policy[self._study.evaluation.unequal_lengths]} "
                 "to the length of the longest training series, for models that need one length."
             )
 
-    def _fold(self, data: Dataset, seed: int) -> Folding:
+    def _fold(self, data: Dataset, seed: int, remarks: Remarks) -> Folding:
         evaluation, n_cases = self._study.evaluation, len(data.y)
         keeps_split = data.is_test is not None and evaluation.protocol == "auto"
         if evaluation.repeats > 1 and (keeps_split or evaluation.protocol == "leave-one-out"):
@@ -132,8 +144,9 @@ class Files:
                 f"{label(data.class_counts)} cases, and a subject's cases, copies and windows "
                 "that overlap stay together."
             )
-        self.notes += [f"{data.name}: {n}" for n in _rare_classes(data, splits, evaluation.folds)]
-        self.warnings += [f"{data.name}: {warning}" for warning in split_warnings(data, splits)]
+        rare = _rare_classes(data, splits, evaluation.folds)
+        remarks.notes.extend(f"{data.name}: {note}" for note in rare)
+        remarks.warnings.extend(f"{data.name}: {each}" for each in split_warnings(data, splits))
         tested = np.concatenate([split.test for split in splits])
         chance = float(np.bincount(codes[tested]).max() / len(tested))
         return Folding(

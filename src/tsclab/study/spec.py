@@ -28,6 +28,7 @@ class Evaluation(BaseModel):
     unequal_lengths: LengthPolicy = "pad"
     train_scores: bool = False
     measure_memory: bool = True
+    target: float | None = Field(None, gt=0, le=1)
     time_limit: float = Field(4 * 3600, gt=0)
     memory_limit_gb: float | None = Field(None, gt=0)
 

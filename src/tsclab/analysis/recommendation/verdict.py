@@ -1,4 +1,4 @@
-"""Which classifier for one file, how much noise does it bear, and would more cases help?"""
+"""Which classifier for one source, what to expect of it, and what would do for less."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,8 +9,9 @@ import pandas as pd
 from tsclab.analysis.design.curves import Curves, Outcome, breaking_points
 from tsclab.analysis.measures import COSTS
 from tsclab.analysis.overview import Analysis, once
-from tsclab.analysis.recommendation.stress import clean_datasets, is_of_one_file, stress_curves
-from tsclab.analysis.statistics.errors import TestCases
+from tsclab.analysis.recommendation.stress import stress_curves
+from tsclab.analysis.recommendation.variants import clean_datasets, has_one_source, variants
+from tsclab.analysis.statistics.errors import RESULT, TestCases
 from tsclab.analysis.statistics.intervals import ESTIMATE, luck_of_the_best
 from tsclab.analysis.statistics.significance import DECIMALS
 
@@ -33,12 +34,13 @@ class Standing(StrEnum):
 class Recommendation:
     """Estimates by model, each with ``value``, ``low`` and ``high``.
 
-    `models` has the clean scores, best first, with their ``standing`` and ``seconds``. `expected`
-    is the recommended model's score without the luck of being the best. `gain` is what all
-    training cases add to a `fraction` of them.
+    `models` has the clean scores, best first, with their ``standing``, their ``seconds`` per fold,
+    their ``case_seconds`` to predict one case of many, and their ``model_bytes``. `expected` is
+    the recommended model's score without the luck of being the best. `gain` is what all training
+    cases add to about half of them. `analysis` goes by the metric that ranks the models here.
     """
 
-    metric: str
+    analysis: Analysis
     chance: float
     cases: TestCases
     models: pd.DataFrame
@@ -46,12 +48,20 @@ class Recommendation:
     behind: pd.DataFrame
     noise: pd.DataFrame
     test_noise: pd.DataFrame
-    fraction: float
     gain: pd.DataFrame
 
     def that_are(self, *standings: Standing) -> list[str]:
         """The models with any of these standings, the best first."""
         return list(self.models.index[self.models["standing"].isin(standings)])
+
+    @property
+    def metric(self) -> str:
+        return self.analysis.metric
+
+    @property
+    def skilled(self) -> list[str]:
+        """The models that beat chance, the best first."""
+        return list(self.models.index[self.models["above_chance"]])
 
     @property
     def recommended(self) -> str | None:
@@ -64,15 +74,31 @@ class Recommendation:
         good = self.that_are(Standing.RECOMMENDED, Standing.AS_GOOD)
         return min(good, key=self.models["seconds"].__getitem__, default=None)
 
+    @property
+    def alternative(self) -> str | None:
+        """A model that takes at most half the time to predict, or half the room, of the
+        recommended one. It is the quickest that is shown to be as good; or else the quickest that
+        scored nearly as well; or else the best."""
+        if self.recommended is None:
+            return None
+        models, best = self.models.loc[self.skilled], self.models.loc[self.recommended]
+        costs = ["case_seconds", "model_bytes"]
+        cheaper = models[(models[costs] <= best[costs].astype(float) / 2).any(axis=1)]
+        is_near = cheaper["value"] >= best["value"] - NEGLIGIBLE - 1e-9
+        for good in (cheaper["standing"] == Standing.AS_GOOD, is_near):
+            if good.any():
+                return str(cheaper.loc[good, "case_seconds"].idxmin())
+        return next(iter(cheaper.index), None)
+
 
 @once
 def recommend(analysis: Analysis) -> Recommendation | None:
-    """The verdict on a study of one file; None for any other, or before the clean data has run.
+    """The verdict on a study of one source; None for any other, or before the clean data has run.
 
     Models are ranked by the study's metric if that is accuracy, and else by balanced accuracy.
     """
     run = analysis.run
-    if not is_of_one_file(run):
+    if not has_one_source(run):
         return None
     metric = "accuracy" if run.study["evaluation"]["metric"] == "accuracy" else "balanced_accuracy"
     analysis = analysis if analysis.metric == metric else Analysis(run, metric)
@@ -85,9 +111,8 @@ def recommend(analysis: Analysis) -> Recommendation | None:
     behind = leads[leads["model"].isin(skilled[:1])].set_index("other")
     standing = [_standing(model, analysis, skilled, behind) for model in models.index]
     curves = stress_curves(analysis)
-    fraction, gain = _gain(analysis, results, curves.get(("train_fraction", False)), skilled)
     return Recommendation(
-        metric=metric,
+        analysis=analysis,
         chance=models["chance"].max(),
         cases=results["error"].iloc[0].cases,
         models=models.assign(standing=standing),
@@ -95,17 +120,22 @@ def recommend(analysis: Analysis) -> Recommendation | None:
         behind=behind,
         noise=_tolerance(curves.get(("added_noise", False)), skilled),
         test_noise=_tolerance(curves.get(("added_noise", True)), skilled),
-        fraction=fraction,
-        gain=gain,
+        gain=_gain(analysis, results, skilled),
     )
 
 
 def _clean_scores(analysis: Analysis, clean: pd.DataFrame) -> pd.DataFrame:
-    """Each model's estimate and ``seconds`` per fold. The best is first; of equals, the fastest."""
+    """Each model's estimate and costs. The best is first; of equals, the fastest."""
     summary = analysis.scored[analysis.scored["dataset"].isin(clean.index)]
-    seconds = summary.groupby("model", observed=True)[list(COSTS)].mean().sum(axis=1)
+    summary = summary[[*RESULT, *COSTS]].merge(analysis.run.sizes, on=RESULT)
+    means = summary.groupby("model", observed=True).mean(numeric_only=True)
     models = analysis.at(clean).set_index("model")
-    models = models.assign(seconds=seconds, rank=-models["value"].round(DECIMALS))
+    models = models.assign(
+        seconds=means[list(COSTS)].sum(axis=1),
+        case_seconds=means["predict_seconds"] / means["n_test"],
+        model_bytes=means["model_bytes"],
+        rank=-models["value"].round(DECIMALS),
+    )
     return models.sort_values(["rank", "seconds"])
 
 
@@ -148,13 +178,11 @@ def _tolerance(curves: Curves | None, models: list[str]) -> pd.DataFrame:
     )
 
 
-def _gain(
-    analysis: Analysis, clean: pd.DataFrame, curves: Curves | None, models: list[str]
-) -> tuple[float, pd.DataFrame]:
-    """The training fraction nearest to a half, and what each model gains from there to all."""
-    if curves is None:
-        return np.nan, pd.DataFrame(columns=ESTIMATE)
-    fraction = min(curves.levels[:-1], key=lambda level: abs(np.log(2 * level)))
-    fewer = analysis.located(curves.datasets[curves.datasets["level"] == fraction])
-    gains = analysis.gains(clean[clean["model"].isin(models)], fewer)
-    return fraction, gains.set_index("model")
+def _gain(analysis: Analysis, clean: pd.DataFrame, models: list[str]) -> pd.DataFrame:
+    """What each model gains from the training fraction nearest to a half, to all."""
+    fewer = [each for each in variants(analysis) if each.changes.keys() == {"train_fraction"}]
+    if not fewer or not models:
+        return pd.DataFrame(columns=ESTIMATE)
+    half = min(fewer, key=lambda variant: abs(np.log(2 * variant.factor("train_fraction"))))
+    before = analysis.located(pd.DataFrame({"level": 0}, half.datasets))
+    return analysis.gains(clean[clean["model"].isin(models)], before).set_index("model")

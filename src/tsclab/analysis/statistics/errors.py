@@ -116,7 +116,10 @@ class Error:
         As in Bonett and Price's interval, each is granted one more case that only it gets right.
         A single split shows one training set and one seed. Others would give another difference,
         which varies about a third as much as it would over that many test cases.
+        Results on other units, such as other windows of one recording, count as independent.
         """
+        if self.deviations.shape != other.deviations.shape:
+            return self.variance + other.variance
         cases, apart = self.cases, self.deviations - other.deviations
         allowance = 1 + cases.n_cases / cases.n_untested / 3 if cases.is_single_split else 1.5
         return (allowance + cases.rarity_allowance) * (apart @ apart + 2 * cases.one_more_case)

@@ -29,14 +29,14 @@ def leaks(run: Run) -> pd.DataFrame:
     """
     learners = run.models.loc[~run.models["guesses"].astype(bool), "model"]
     results = run.summary.loc[run.summary["model"].isin(learners)]
-    datasets = run.datasets.set_index("dataset")[["ceiling", "n_classes", "n_folds"]]
+    datasets = run.datasets.set_index("dataset")[["ceiling", "n_classes", "n_folds", "test_only"]]
     rows = results[["dataset", "model", "accuracy", "balanced_accuracy"]].join(
         datasets.join(_independent_cases(run.predictions)), on="dataset"
     )
     above = _test(rows, Leak.ABOVE, "accuracy", rows["ceiling"].astype(float), rows["n"])
     # A fold without every class is missing from training what it tests, which alone drives an
-    # honest model below chance. Leave-one-out is the extreme.
-    rows = rows[rows["stratified"].eq(True)]
+    # honest model below chance. Leave-one-out is the extreme. So can series unlike its training's.
+    rows = rows[rows["stratified"].eq(True) & ~rows["test_only"].astype(bool)]
     chance = 1 / rows["n_classes"].astype(float)
     below = _test(rows, Leak.BELOW, "balanced_accuracy", chance, rows["n_balanced"])
     tests = pd.concat([above, below]).dropna(subset="p")

@@ -9,7 +9,7 @@ class AddedNoise(Corruption):
     """White Gaussian noise."""
 
     name, side, title = "added_noise", "series", "added noise"
-    stress_levels, brief_stress_levels, test_stress_levels = (0.25, 0.5, 1, 2, 4), (1, 4), (0.25, 1)
+    stress_levels, phrase = (0.1, 0.25, 0.5, 1), "noise of {:g} SD"
 
     added_noise: float = Field(
         0, ge=0, description="Normal noise to add, in units of each channel's standard deviation."

@@ -1,12 +1,14 @@
 """What a corruption declares, and what it may do."""
 
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from tsclab.data.dataset import Dataset
 from tsclab.data.factors import Factors
 from tsclab.hashing import seeded
+
+Side: TypeAlias = Literal["series", "data", "training", "test"]
+OF_SERIES: tuple[Side, ...] = ("series", "data")
 
 
 class Observation(NamedTuple):
@@ -20,14 +22,23 @@ class Observation(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """A source's channels, by name or else by number, and the size of each of its classes."""
+    """A source's channels, by name or else by number, the size of each of its classes, and the
+    number of its subjects, if it has any."""
 
     channels: tuple[str, ...]
     class_counts: dict[str, int]
+    n_subjects: int = 0
 
     @classmethod
     def of(cls, n_channels: int, class_counts: dict[str, int], names: tuple[str, ...] = ()) -> Self:
         return cls(names or tuple(map(str, range(1, n_channels + 1))), class_counts)
+
+
+class Labels(NamedTuple):
+    """The code of every case's true class and, if the data has any, of its subject."""
+
+    y: np.ndarray
+    subjects: np.ndarray | None = None
 
 
 class Corruption(Factors):
@@ -36,24 +47,34 @@ class Corruption(Factors):
 
     Attributes
     ----------
-    side : {"series", "training", "data"}
-        A corruption of the series overrides `corrupt`, and follows ``noise_on``. One of training
-        overrides `relabel` or `keep`, and never touches a test case. One of the data changes
-        the channels or the classes, which training and test must agree on.
+    side : {"series", "data", "training", "test"}
+        A corruption of the series overrides `corrupt`, and follows ``noise_on``. One of the data
+        changes the channels or the classes, which training and test must agree on. One of
+        training overrides `relabel` or `keep`, and never touches a test case. One of the test
+        overrides `keep`, and never touches a fit.
     title : str
         What the report calls its level.
-    stress_levels, brief_stress_levels : tuple
-        The levels that `compare` tries, and those that it tries on large data.
-    test_stress_levels : tuple
+    stress_levels : tuple
         The levels that `compare` tries on the test cases alone.
+    phrase : str
+        How a level reads in a sentence, as a format. By default, the title and the number.
     """
 
     name: ClassVar[str]
-    side: ClassVar[Literal["series", "training", "data"]]
+    side: ClassVar[Side]
     title: ClassVar[str]
     stress_levels: ClassVar[tuple[float, ...]] = ()
-    brief_stress_levels: ClassVar[tuple[float, ...]] = ()
-    test_stress_levels: ClassVar[tuple[float, ...]] = ()
+    phrase: ClassVar[str] = ""
+
+    @classmethod
+    def stress(cls, outline: Outline, length: int) -> dict[str, Any]:
+        """The factors with which `compare` tries it on such data; none if it does not."""
+        return {cls.name: list(cls.stress_levels)} if cls.stress_levels else {}
+
+    @classmethod
+    def in_words(cls, level: Any) -> str:
+        """A level as it reads in a sentence."""
+        return cls.phrase.format(level) if cls.phrase else f"{cls.title} {level}"
 
     def stream(self, seed: int) -> np.random.Generator:
         """Its own random numbers. All levels share them, so a higher one adds to a lower one."""
@@ -63,9 +84,9 @@ class Corruption(Factors):
         """Itself as it applies to a source, or None if it does nothing there; and what is left."""
         return self, outline
 
-    def select(self, data: Dataset) -> Dataset:
-        """The cases that are used at all."""
-        return data
+    def uses(self, y: np.ndarray) -> np.ndarray:
+        """Whether each case is used at all, given its label."""
+        return np.ones(len(y), bool)
 
     def corrupt(self, values: np.ndarray, sd: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """New values for some cases, shaped (..., channels, time). `sd` is (channels, 1)."""
@@ -79,8 +100,8 @@ class Corruption(Factors):
         """The labels that a model learns from."""
         return y
 
-    def keep(self, rows: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Which of a fold's training `rows` are used, given the true labels of all cases."""
+    def keep(self, rows: np.ndarray, labels: Labels, rng: np.random.Generator) -> np.ndarray:
+        """Which of a fold's `rows` on its side are used."""
         return rows
 
     @property
@@ -89,8 +110,8 @@ class Corruption(Factors):
         return 1
 
     def observe(self, seen: Observation) -> Observation:
-        """Its effect on the ceiling. Unless a subclass says, only training leaves it known."""
-        return seen._replace(known=False) if self.side != "training" else seen
+        """Its effect on the ceiling. Unless a subclass says, other series leave it unknown."""
+        return seen._replace(known=False) if self.side in OF_SERIES else seen
 
 
 def rank_in_class(codes: np.ndarray, priority: np.ndarray) -> np.ndarray:

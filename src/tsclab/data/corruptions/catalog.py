@@ -18,7 +18,9 @@ _CLASSES = [
     "length_fraction:LengthFraction",
     "timing:Downsample",
     "channels:KeepChannels",
-    "train_fraction:TrainFraction",
+    "fractions:GroupFraction",
+    "fractions:TrainFraction",
+    "fractions:TestFraction",
     "label_noise:LabelNoise",
 ]
 

@@ -1,6 +1,6 @@
 """A channel that has died, and a sensor with fewer channels."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -8,18 +8,26 @@ from pydantic import Field
 from tsclab.data.corruptions.base import Corruption, Outline
 from tsclab.errors import unknown
 
+MOST_CHANNELS = 64
+
 
 class DeadChannel(Corruption):
     """One channel reads zero throughout."""
 
     name, side, title = "dead_channel", "series", "dead channel"
+    phrase = "a dead channel {}"
 
     dead_channel: int | str = Field(
         "none", description="This channel is stuck at zero: a name, or a number from 1."
     )
 
+    @classmethod
+    def stress(cls, outline: Outline, length: int) -> dict[str, Any]:
+        channels = each_channel(outline)
+        return {cls.name: channels} if channels else {}
+
     def bind(self, outline: Outline, rng: np.random.Generator) -> tuple[Self, Outline]:
-        return type(self)(dead_channel=_number(self.dead_channel, outline)), outline
+        return type(self)(dead_channel=number_of(self.dead_channel, outline)), outline
 
     def corrupt(self, values: np.ndarray, sd: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         numbers = np.arange(1, values.shape[-2] + 1)[:, None]
@@ -38,7 +46,7 @@ class KeepChannels(Corruption):
     def bind(self, outline: Outline, rng: np.random.Generator) -> tuple[Self | None, Outline]:
         value = self.keep_channels
         given = value if isinstance(value, tuple) and value else (value,)
-        numbers = tuple(sorted({_number(channel, outline) for channel in given}))
+        numbers = tuple(sorted({number_of(channel, outline) for channel in given}))
         kept = outline._replace(channels=tuple(outline.channels[n - 1] for n in numbers))
         return None if kept == outline else type(self)(keep_channels=numbers), kept
 
@@ -46,8 +54,13 @@ class KeepChannels(Corruption):
         return values[..., np.array(self.keep_channels) - 1, :]
 
 
-def _number(channel: object, outline: Outline) -> int:
-    """A name matches as it is written, or else in any letter case."""
+def each_channel(outline: Outline) -> list[str]:
+    """The channels to try one at a time: all, unless there is only one or there are too many."""
+    return list(outline.channels) if 1 < len(outline.channels) <= MOST_CHANNELS else []
+
+
+def number_of(channel: object, outline: Outline) -> int:
+    """A channel's number, from 1. A name matches as it is written, or else in any letter case."""
     names = outline.channels
     if isinstance(channel, int) and 1 <= channel <= len(names):
         return channel

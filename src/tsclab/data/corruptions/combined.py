@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from tsclab.data.corruptions.base import Corruption, Observation, Outline
+from tsclab.data.corruptions.base import OF_SERIES, Corruption, Labels, Observation, Outline, Side
 from tsclab.data.corruptions.catalog import CORRUPTIONS
 from tsclab.data.dataset import Dataset, Series
 from tsclab.data.factors import FactorDoc, Factors
@@ -41,7 +41,8 @@ class Corruptions:
         built = [kind.build(own(kind)) for kind in CORRUPTIONS.values() if own(kind)]
         steps = tuple(step for step in built if step.name in step.changed)
         on_test = _Target.build(own(_Target)).noise_on == "test"
-        return cls(steps, on_test and any(step.side == "series" for step in steps))
+        sides = {step.side for step in steps}
+        return cls(steps, on_test if "series" in sides else sides == {"test"})
 
     def bind(self, outline: Outline, seed: int) -> tuple[Self, Outline]:
         """These corruptions as they apply to one source, and the channels and classes left."""
@@ -51,9 +52,14 @@ class Corruptions:
             steps += [bound] if bound else []
         return replace(self, steps=tuple(steps)), outline
 
+    def rows_used(self, y: np.ndarray) -> np.ndarray:
+        """The cases that are used at all, given every case's label."""
+        return np.flatnonzero(np.all([np.ones(len(y), bool), *(s.uses(y) for s in self.steps)], 0))
+
     def select(self, data: Dataset) -> Dataset:
-        """The cases that are used at all."""
-        return reduce(lambda data, step: step.select(data), self.steps, data)
+        """The data without the other cases."""
+        rows = self.rows_used(data.y)
+        return data if len(rows) == len(data.y) else data.take(rows)
 
     @staticmethod
     def docs() -> list[FactorDoc]:
@@ -69,19 +75,27 @@ class Corruptions:
     @property
     def in_training(self) -> Self:
         """Those that a fit depends on."""
-        spared = "series" if self.test_only else None
-        return type(self)(tuple(step for step in self.steps if step.side != spared))
+        spared = ("test", "series") if self.test_only else ("test",)
+        return type(self)(tuple(step for step in self.steps if step.side not in spared))
 
-    def series(self, X: Series, seed: int) -> Series:
-        """`X` under the corruptions of the series; `X` itself if there are none."""
-        streams = [(step, step.stream(seed)) for step in self.steps if step.side != "training"]
+    @property
+    def has_own_series(self) -> bool:
+        """Whether the series are tested otherwise than they are trained on."""
+        return self.test_only and any(step.side == "series" for step in self.steps)
+
+    def series(self, X: Series, seed: int, sd: np.ndarray | None = None) -> Series:
+        """`X` under the corruptions of the series; `X` itself if there are none.
+
+        Where `X` is a part of the data, `sd` is the `channel_sd` of the whole.
+        """
+        streams = [(step, step.stream(seed)) for step in self.steps if step.side in OF_SERIES]
         if not streams:
             return X
-        sd = _channel_sd(X)[:, None]
+        sds = (channel_sd(X) if sd is None else sd)[:, None]
 
         def corrupt(values: np.ndarray) -> np.ndarray:
             for step, rng in streams:
-                values = step.corrupt(values, sd, rng)
+                values = step.corrupt(values, sds, rng)
             return values
 
         if isinstance(X, list):
@@ -94,14 +108,14 @@ class Corruptions:
         y = reduce(lambda y, step: step.relabel(y, step.stream(seed)), self.steps, data.y)
         return replace(data, X=self.series(data.X, seed), y=y)
 
-    def keep(self, rows: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
-        """Which of a fold's training `rows` are used, given the true labels of all cases."""
-        return reduce(lambda rows, step: step.keep(rows, y, step.stream(seed)), self.steps, rows)
+    def keep(self, side: Side, rows: np.ndarray, labels: Labels, seed: int) -> np.ndarray:
+        """Which of a fold's "training" or "test" `rows` are used."""
+        steps = (step for step in self.steps if step.side == side)
+        return reduce(lambda rows, step: step.keep(rows, labels, step.stream(seed)), steps, rows)
 
-    @property
-    def share_kept(self) -> float:
-        """Roughly the share of a fold's training cases that are used."""
-        return math.prod(step.share_kept for step in self.steps)
+    def share_kept(self, side: Side) -> float:
+        """Roughly the share of a fold's "training" or "test" cases that are used."""
+        return math.prod(step.share_kept for step in self.steps if step.side == side)
 
     def length_after(self, length: int) -> int:
         """The number of time points that are left of a series."""
@@ -112,7 +126,7 @@ class Corruptions:
         return reduce(lambda seen, step: step.observe(seen), self.steps, Observation(length))
 
 
-def _channel_sd(X: Series) -> np.ndarray:
+def channel_sd(X: Series) -> np.ndarray:
     """The standard deviation of each channel over all cases and time points, without the gaps."""
     blocks = [case[None] for case in X] if isinstance(X, list) else _blocks(X)
     count = np.maximum(1, sum((~np.isnan(block)).sum(axis=(0, 2)) for block in blocks))

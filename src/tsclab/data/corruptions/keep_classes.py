@@ -4,7 +4,6 @@ import numpy as np
 from pydantic import Field
 
 from tsclab.data.corruptions.base import Corruption, Outline
-from tsclab.data.dataset import Dataset
 from tsclab.errors import InputError
 
 
@@ -27,5 +26,5 @@ class KeepClasses(Corruption):
         kept = {label: count for label, count in counts.items() if label in bound._labels}
         return None if kept == counts else bound, outline._replace(class_counts=kept)
 
-    def select(self, data: Dataset) -> Dataset:
-        return data.take(np.flatnonzero(np.isin(data.y.astype(str), self._labels)))
+    def uses(self, y: np.ndarray) -> np.ndarray:
+        return np.isin(y.astype(str), self._labels)

@@ -8,7 +8,7 @@ class LabelNoise(Corruption):
     """Wrong training labels, the same share in every class."""
 
     name, side, title = "label_noise", "training", "share of wrong labels"
-    stress_levels, brief_stress_levels = (0.1, 0.3), (0.2,)
+    phrase = "{:.0%} wrong labels"
 
     label_noise: float = Field(
         0, ge=0, le=1, description="Share of training labels changed to another class."

@@ -21,6 +21,7 @@ class Gain(_Reversible):
     """Every value multiplied by one number."""
 
     name, title = "gain", "gain"
+    stress_levels, phrase = (0.1, 0.8, 1.25, 10), "values {:g} times as large"
 
     gain: float = Field(1, description="Multiplied into every value.")
 
@@ -36,6 +37,7 @@ class Offset(_Reversible):
     """One number added to every value of a channel."""
 
     name, title = "offset", "offset"
+    stress_levels, phrase = (0.25, 1), "an offset of {:g} SD"
 
     offset: float = Field(
         0, description="Added to every value, in the channel's standard deviations."
@@ -49,6 +51,7 @@ class AddedDrift(_Reversible):
     """A straight trend that leaves each series' mean as it is."""
 
     name, title = "added_drift", "added drift"
+    stress_levels, phrase = (0.5, 2), "a drift of {:g} SD"
 
     added_drift: float = Field(
         0,

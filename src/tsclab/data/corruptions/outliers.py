@@ -8,6 +8,7 @@ class Outliers(Corruption):
     """Spikes of one size, as often up as down."""
 
     name, side, title = "outliers", "series", "share of outliers"
+    stress_levels, phrase = (0.01, 0.05), "spikes in {:.0%} of the values"
 
     outliers: float = Field(0, ge=0, le=1, description="Share of values thrown up or down.")
     outlier_size: float = Field(

@@ -11,6 +11,7 @@ class TimeShift(Corruption):
     """Each case moves by a whole number of points, uniform in both directions."""
 
     name, side, title = "time_shift", "series", "shift in time"
+    stress_levels, phrase = (0.05, 0.2), "shifts of up to {:.0%} of the length"
 
     time_shift: float = Field(
         0, ge=0, le=1, description="Each series moves by up to this share of its length."
@@ -26,6 +27,7 @@ class Clock(Corruption):
     """As many points as before, taken closer together or further apart."""
 
     name, side, title = "clock", "series", "speed of the clock"
+    stress_levels, phrase = (0.8, 0.95, 1.05, 1.25), "a clock at {:.0%} of its speed"
 
     clock: float = Field(
         1,

@@ -9,7 +9,11 @@ import pandas as pd
 from tsclab.analysis.design.curves import Curves
 from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
-from tsclab.analysis.recommendation.stress import stress_curves
+from tsclab.analysis.recommendation.learning import learning_curves
+from tsclab.analysis.recommendation.mistakes import mistakes
+from tsclab.analysis.recommendation.risks import risks
+from tsclab.analysis.recommendation.sensor import sensor
+from tsclab.analysis.recommendation.stress import is_all_answered, stress_curves
 from tsclab.analysis.recommendation.verdict import NEGLIGIBLE
 from tsclab.data.corruptions import CORRUPTIONS
 from tsclab.report.exhibits import Chart, Exhibit, Table
@@ -26,8 +30,7 @@ def the_answer(analysis: Analysis) -> Iterator[Exhibit]:
     if verdict is None:
         return
     caption = (
-        "With 95% intervals. Noise is in units of the data's standard deviation, and is tolerated "
-        "until it costs half of the lead over chance. Seconds are to train and predict one fold. "
+        "With 95% intervals. Seconds are to train and predict one fold. "
         f"A model that is as good is shown to be within {NEGLIGIBLE} of the recommended one; an "
         "undecided one may be as good, or worse."
     )
@@ -35,25 +38,34 @@ def the_answer(analysis: Analysis) -> Iterator[Exhibit]:
     if every := [_with_side(curves, key[1]) for key, curves in stress_curves(analysis).items()]:
         caption = f"One stress at a time, beside the data as it is. {INTERVALS}"
         titled = [replace(each, factor=capital(CORRUPTIONS[each.factor].title)) for each in every]
+        titled = [each for each in titled if each.numeric]
         draw = partial(lines, titled, analysis.metric, palette(analysis.run.models))
         yield Chart("stress", f"How {title(analysis.metric)} bears worse data", caption, draw)
         names = [curves.factor for curves in every]
         points = pd.concat([curves.table() for curves in every], keys=names, names=["stress"])
         make = partial(points.reset_index, "stress")
         yield Table("stress", "Points of the stress curves", caption, make, folded=True)
+    if len(table := risks(analysis)):
+        yield Table("risks", "What would break it", "", table.copy)
+    if needs := sensor(analysis):
+        yield Table("sensor", "What the sensor needs", "", needs.options.copy)
+        if len(needs.channels):
+            yield Table("channels", "What each channel adds", "", needs.channels.copy)
+    if curves := learning_curves(analysis):
+        rows = [c.points.assign(model=c.model, over_groups=c.over_groups) for c in curves]
+        yield Table("learning", "Learning curves", "", pd.concat(rows).copy)
+    if wrong := mistakes(analysis):
+        if len(wrong.groups):
+            yield Table("groups", "Each subject", "", wrong.groups.copy)
+        yield Table("suspect_labels", "Doubtful labels", "", wrong.suspects.copy)
     yield Table(
         "answer_estimates", "The answer as numbers", "", verdict.estimates.copy, folded=True
     )
 
 
 def only_stress(analysis: Analysis) -> bool:
-    """Whether the stress curves already show every dataset of the run."""
-    if not len(analysis.stressed) or answer(analysis) is None:
-        return False
-    every = stress_curves(analysis).values()
-    shown = {dataset for curves in every for dataset in curves.datasets.index}
-    is_level = set(analysis.factors) <= {*CORRUPTIONS, "noise_on"}
-    return is_level and len(shown) == len(analysis.datasets)
+    """Whether the answer already shows every dataset of the run."""
+    return answer(analysis) is not None and is_all_answered(analysis)
 
 
 def _with_side(curves: Curves, test_only: bool) -> Curves:

@@ -1,6 +1,7 @@
 """A study's results in a few plain sentences."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import pandas as pd
 
@@ -13,10 +14,9 @@ from tsclab.analysis.measures import direction, title
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.recommendation.choices import selection_inflation, tuned_models
 from tsclab.analysis.recommendation.ranking import ranking
-from tsclab.analysis.recommendation.verdict import recommend
 from tsclab.analysis.statistics.leaks import Leak
 from tsclab.analysis.statistics.variance import Term
-from tsclab.report.wording.answer import data_warnings, sentences
+from tsclab.report.wording.answer import answer, data_warnings
 from tsclab.report.wording.phrases import counted, listing, scope_note
 
 SHARED_NOISE = (
@@ -57,8 +57,8 @@ def cautions(analysis: Analysis) -> Iterator[str]:
 
 def conclusions(analysis: Analysis) -> Iterator[str]:
     """Which model leads, how surely, and what breaks it."""
-    if verdict := recommend(analysis):
-        yield from sentences(verdict)
+    if verdict := answer(analysis):
+        yield from chain(*verdict.parts.values())
         return
     if not analysis.models:
         return
