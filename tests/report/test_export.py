@@ -68,7 +68,7 @@ def test_latex_escapes_text_and_breaks_long_tables(run, tmp_path):
         r"a\_b\$ & n \\",
         r"\midrule",
         r"\textless{}b\textgreater{}x\textless{}/b\textgreater{} &  \\",
-        r"{[}\textbackslash{}x] 5\% -{}-\& & 0.5000 \\",
+        r"{[}\textbackslash{}x] 5\% -{}-\& & 0.500 \\",
         r"\bottomrule",
         r"\end{tabular}",
     ]

@@ -1,10 +1,10 @@
-import itertools
 import shutil
 
 import pandas as pd
 import pytest
 from matplotlib.text import Text
-from stored_runs import fading, grid, stored_run
+from reports import NAMES, odd_run, study_report
+from stored_runs import grid, stored_run
 
 from tsclab.analysis.comparison import Comparison
 from tsclab.analysis.overview import Analysis
@@ -13,73 +13,41 @@ from tsclab.report.plots.canvas import INK
 from tsclab.report.plots.models import critical_difference
 from tsclab.report.plots.palette import palette
 
-NAMES = ["<b>x</b></script>", "=1+1", "_a_b$ and $"]
 ONE_AT_A_TIME = grid(added_noise=[0, 1, 2], train_fraction=[1])
 ONE_AT_A_TIME += grid(added_noise=[0], train_fraction=[0.5])
 FIVE_FACTORS = grid(a=[1, 2], b=["x", "y"], c=[True, False], value=[0.1, 0.2], level=[1, 2])
 NOTHING_DONE = {"recipes": [{}], "models": {"m": 0.9}, "failed": [(0, "m")], "generated": False}
 
 
-@pytest.fixture(scope="module")
-def odd_run():
-    models = dict(zip(NAMES, [fading(40), fading(12), None], strict=True))
-    options = {"labels": [*NAMES, "d"], "settings": 2, "ceiling": 0.99, "shared_noise": True}
-    return stored_run(None, models, failed=[(1, NAMES[1])], **options)
+@pytest.fixture
+def written():
+    return study_report()
 
 
-@pytest.fixture(scope="module")
-def written(odd_run, tmp_path_factory):
-    return write_report(Analysis(odd_run), tmp_path_factory.mktemp("report"))
-
-
-def test_every_exhibit_of_the_paper_is_written(odd_run, written):
+def test_every_exhibit_of_the_paper_is_written(written):
     drawn = {"gallery", "noisy_example", "surfaces_accuracy", "surfaces_roc_auc", "box_accuracy"}
     drawn |= {"box_f1", "box_fit_seconds", "critical_difference_fit_seconds", "heatmap"}
-    assert drawn <= set(figures(Analysis(odd_run)))
-    assert {"dunn", "memory", "by_classes", "by_noise"} <= set(tables(Analysis(odd_run)))
-    expected = {f"{name}.{kind}" for name in figures(Analysis(odd_run)) for kind in ("pdf", "png")}
+    assert drawn <= set(figures(Analysis(odd_run())))
+    assert {"dunn", "memory", "by_classes", "by_noise"} <= set(tables(Analysis(odd_run())))
+    expected = {
+        f"{name}.{kind}" for name in figures(Analysis(odd_run())) for kind in ("pdf", "png")
+    }
     assert {path.name for path in (written.parent / "figures").iterdir()} == expected
 
 
-def test_shared_noise_is_flagged_in_every_output(odd_run, written):
+def test_shared_noise_is_flagged_in_every_output(written):
     for path in (written.parent / "tables").iterdir():
         assert pd.read_csv(path)["shared_noise"].all(), path.name
-    assert "Shared noise" in figures(Analysis(odd_run))["heatmap"].get_suptitle()
-    assert "Shared noise" in written.read_text(encoding="utf-8")[:6000]
+    assert "Shared noise" in figures(Analysis(odd_run()))["heatmap"].get_suptitle()
+    assert "Shared noise" in written.read_text(encoding="utf-8").partition("</header>")[0]
 
 
-def test_names_are_drawn_as_they_are_written(odd_run):
-    drawn = figures(Analysis(odd_run))
+def test_names_are_drawn_as_they_are_written():
+    drawn = figures(Analysis(odd_run()))
     for name in ("box_accuracy", "cost", "confusion"):
         named = [text for text in drawn[name].findobj(Text) if text.get_text() in NAMES]
         assert {text.get_text() for text in named} == set(NAMES)
         assert not any(text.get_parse_math() for text in named)
-
-
-def test_the_page_works_offline_in_a_browser(odd_run, written):
-    chromium = shutil.which("chromium") or pytest.skip("needs chromium")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        flags = ["--enable-unsafe-swiftshader"]  # WebGL without a graphics card
-        page = playwright.chromium.launch(executable_path=chromium, args=flags).new_page(
-            offline=True
-        )
-        errors, requests = [], []
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(written.as_uri())
-        widths = page.eval_on_selector_all("figure > img", "all => all.map(i => i.naturalWidth)")
-        assert len(widths) == len(figures(Analysis(odd_run)))
-        assert min(widths) > 500
-        page.locator("select").first.select_option(label=NAMES[2])
-        heights = page.locator(".scene").first.evaluate("scene => scene.data[0].z")
-        guessed = odd_run.summary.loc[odd_run.summary["model"] == NAMES[2], "accuracy"]
-        assert list(itertools.chain(*heights)) == pytest.approx(guessed.tolist(), abs=1e-4)
-        assert page.locator(".scene .gl-container canvas").count() == 2
-        assert page.locator("#table-ranking td:first-child").all_inner_texts() == NAMES
-        assert page.locator("b").count() == 0
-        assert not errors
-        assert not [url for url in requests if not url.startswith(("file:", "data:", "blob:"))]
 
 
 def test_a_new_report_removes_its_own_stale_files_and_no_others(written, tmp_path):

@@ -149,8 +149,9 @@ class Results:
     def export(self, format: str) -> Path:
         """Write a workbook ("xlsx"), LaTeX tables ("latex") or tsml-eval result files ("tsml")."""
         from tsclab.report.export import export
+        from tsclab.report.outputs import tables_to_export
 
-        return export(self._run, self.tables(), format, self.folder)
+        return export(self._run, tables_to_export(self._analysis()), format, self.folder)
 
     def __repr__(self) -> str:
         return f"Results in {self.folder}\n{self.ranking().round(3).to_string(index=False)}"

@@ -1,8 +1,8 @@
 """What a report is made of: sections of tables and charts, each made when it is asked for."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Generic, TypeAlias, TypeVar
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -22,21 +22,53 @@ class Exhibit(Generic[T]):
 
 @dataclass(frozen=True)
 class Table(Exhibit[pd.DataFrame]):
-    """A table. A `folded` one is detail, which the page shows on request."""
+    """A table.
+
+    Attributes
+    ----------
+    folded : bool
+        It is detail, which the page shows on request.
+    file_only : bool
+        The page only links to it: from its chart, or from its caption if it has one.
+    rows : int
+        The most that the page shows.
+    hidden : collection of str
+        Columns that only the file has.
+    headings : mapping
+        What the page calls some columns, where `tsclab.report.headings` would not do.
+    formats : mapping
+        How the page writes the numbers of some columns, where their names do not tell.
+    """
 
     folded: bool = False
-
-
-class Chart(Exhibit[Figure]):
-    """A figure."""
+    file_only: bool = False
+    rows: int = 200
+    hidden: Collection[str] = ()
+    headings: Mapping[str, str] = field(default_factory=dict)
+    formats: Mapping[str, Callable[[float], str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Section:
-    """A heading with its exhibits."""
+class Chart(Exhibit[Figure]):
+    """A figure. Every point of it is in the table called `table`, or else in its namesake."""
 
-    title: str
-    exhibits: list[Exhibit]
+    table: str = ""
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Sentences among the exhibits."""
+
+    sentences: list[str]
+
+
+Part: TypeAlias = Exhibit | Prose
+
+
+def with_points(chart: Chart, points: Callable[[], pd.DataFrame]) -> Iterator[Exhibit]:
+    """A chart whose points no table on the page holds, and the file that does."""
+    yield chart
+    yield Table(chart.table or chart.name, chart.title, "", points, file_only=True)
 
 
 class OnAccess(Mapping[str, T]):

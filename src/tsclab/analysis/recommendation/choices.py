@@ -45,9 +45,10 @@ def confusable_datasets(run: Run) -> pd.DataFrame:
     return datasets[alike] if first["generated"] else datasets[alike].head(1)
 
 
-def confusions(run: Run) -> pd.DataFrame:
-    """Over `confusable_datasets`: the cases of each true class that got each answer."""
-    tested = run.predictions[among(run.predictions["dataset"], confusable_datasets(run)["dataset"])]
+def confusions(run: Run, datasets: pd.Index | pd.Series | None = None) -> pd.DataFrame:
+    """The cases of each true class that got each answer; by default in `confusable_datasets`."""
+    datasets = confusable_datasets(run)["dataset"] if datasets is None else datasets
+    tested = run.predictions[among(run.predictions["dataset"], datasets)]
     counts = tested.groupby(["model", "truth", "predicted"], observed=True).size()
     shares = counts / counts.groupby(level=["model", "truth"], observed=True).transform("sum")
     return pd.DataFrame({"cases": counts, "share": shares}).reset_index()

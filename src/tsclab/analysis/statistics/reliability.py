@@ -18,9 +18,8 @@ def reliability(run: Run, datasets: pd.Index, models: list[str]) -> pd.DataFrame
     class was right, ``accuracy``. ``calibration_error`` is the model's mean distance between them.
     """
     sums: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((3, BINS)))
-    for fold in run.fold_predictions():
-        is_wanted = fold.model in models and fold.dataset in datasets
-        if is_wanted and fold.kind == "probabilities" and fold.scores is not None:
+    for fold in (each for m in models for each in run.fold_predictions(list(datasets), m)):
+        if fold.kind == "probabilities" and fold.scores is not None:
             confidence, is_right = fold.scores.max(axis=1), fold.scores.argmax(axis=1) == fold.truth
             bins = (confidence * BINS).astype(int).clip(0, BINS - 1)
             sums[fold.model] += [np.bincount(bins, w, BINS) for w in (None, confidence, is_right)]

@@ -13,14 +13,19 @@ from matplotlib.patches import Patch
 
 from tsclab.analysis.design.maps import POINT, FactorMap
 from tsclab.evaluation.metrics import METRICS
+from tsclab.report.headings import heading
 from tsclab.report.plots.canvas import (
     INK,
+    WIDTH,
+    Margins,
+    Sheet,
     heat,
     label_cells,
     legend,
     panels,
     sheet,
     thinned,
+    wrapped,
 )
 from tsclab.report.plots.models import axis_title
 from tsclab.report.plots.palette import Palette
@@ -64,8 +69,8 @@ def winners_map(tables: dict[FactorMap, pd.DataFrame], looks: Palette) -> Figure
 
 def surfaces(factor_map: FactorMap, means: pd.DataFrame, metric: str) -> Figure:
     """A surface for each model, seen from the corner where scores are lowest."""
-    columns = 4 if means.shape[1] > 6 else 3
-    figure, grid = panels(means.shape[1], columns, 7.2 / columns, projection="3d")
+    side, margins = WIDTH / 3, Margins(0.16, 0.04, 0, 0.24)
+    figure, grid = panels(means.shape[1], 3, side + 0.1, margins, side, projection="3d")
     floor = np.floor(means.min(axis=None) + 0.2).clip(METRICS[metric].bounds[0], 0)
     top = max(np.ceil(means.max(axis=None)), 1)
     overall = factor_map.grid(means.mean(axis=1))
@@ -81,10 +86,10 @@ def surfaces(factor_map: FactorMap, means: pd.DataFrame, metric: str) -> Figure:
         axes.set_title(short(model, 22), y=0.98)
         axes.set_box_aspect((1, 1, 0.8), zoom=0.84)
         axes.view_init(elev=24, azim=50)
-        axes.tick_params(labelsize=6, pad=-3)
+        axes.tick_params(labelsize=7, pad=-3)
         for axis, name in ((axes.xaxis, factor_map.x), (axes.yaxis, factor_map.y)):
             axis.set_major_locator(ticker.MaxNLocator(3, steps=[1, 2, 5, 10]))
-            axis.set_label_text(short(name, 16), size=7)
+            axis.set_label_text(short(heading(name), 20), size=7)
         axes.zaxis.set_rotate_label(False)
         axes.zaxis.set_label_text(axis_title(metric), size=7, rotation=90)
         for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
@@ -92,10 +97,6 @@ def surfaces(factor_map: FactorMap, means: pd.DataFrame, metric: str) -> Figure:
             axis.set_pane_color("white")
         axes.xaxis.set_inverted(slopes[0] > 0)
         axes.yaxis.set_inverted(slopes[1] > 0)
-        axes.set_in_layout(False)
-    figure.set_layout_engine(None)
-    margin = 0.3 / figure.get_figheight()
-    figure.subplots_adjust(0.03, 0.2 * margin, 1, 1 - 1.2 * margin, wspace=0.04, hspace=0.08)
     return figure
 
 
@@ -105,14 +106,15 @@ def _inches(grid: pd.DataFrame) -> tuple[float, float]:
 
 def _stacked(
     grids: dict[FactorMap, pd.DataFrame], draw: Callable[[Axes, pd.DataFrame], object]
-) -> Figure:
+) -> Sheet:
     """One panel above another, each as tall as its grid and its level names need."""
     shown = [bounded(grid) for grid in grids.values()]
     heights = [_inches(grid)[1] for grid in shown]
     figure = sheet(sum(heights) + 0.55 * len(shown))
     column = figure.subplots(len(shown), squeeze=False, height_ratios=heights)[:, 0]
     for axes, factor_map, grid in zip(column, grids, shown, strict=True):
-        axes.set(xlabel=short(factor_map.x), ylabel=short(factor_map.y, 16))
+        axes.set_xlabel(short(heading(factor_map.x)))
+        axes.set_ylabel(wrapped(heading(factor_map.y), _inches(grid)[1] + 0.2))
         draw(axes, grid)
         upright = [len(text.get_text()) for text in axes.get_xticklabels() if text.get_rotation()]
         figure.set_figheight(figure.get_figheight() + 0.07 * max(upright, default=0))

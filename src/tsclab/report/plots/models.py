@@ -9,9 +9,21 @@ from matplotlib.lines import Line2D
 from tsclab.analysis.comparison import Comparison
 from tsclab.analysis.measures import COSTS, title
 from tsclab.analysis.statistics.letters import letter
-from tsclab.report.plots.canvas import INK, keys, legend, log_scale, named_rows, sheet
-from tsclab.report.plots.palette import Palette
-from tsclab.report.text import capital, short
+from tsclab.report.plots.canvas import (
+    HIGHLIGHT,
+    INK,
+    NARROW,
+    REFERENCES,
+    Sheet,
+    keys,
+    legend,
+    log_scale,
+    named_rows,
+    sheet,
+    write_beside,
+)
+from tsclab.report.plots.palette import RECOMMENDED, Palette
+from tsclab.report.text import capital, p_value, rank, score, short
 
 SHORTEST = 1e-6  # seconds; a logarithmic axis has no place for zero
 MOST_DOTS = 150
@@ -47,13 +59,36 @@ def boxes(rows: pd.DataFrame, comparison: Comparison, looks: Palette) -> Figure:
     return figure
 
 
-def intervals(table: pd.DataFrame, value: str, label: str, looks: Palette) -> Figure:
+def intervals(
+    table: pd.DataFrame, value: str, label: str, looks: Palette, beside: float = 0
+) -> Sheet:
     """A dot at each model's `value`, with a line from ``low`` to ``high``."""
-    figure, axes = named_rows(list(table["model"]), label)
+    figure, axes = named_rows(list(table["model"]), label, beside=beside)
     for y, row in enumerate(table.to_dict("records")):
         look = looks[row["model"]]
-        axes.plot([row["low"], row["high"]], [y, y], color=look.colour, linewidth=1.6)
+        axes.plot([row["low"], row["high"]], [y, y], color=look.colour, linewidth=0.6 + look.weight)
         axes.plot(row[value], y, **look.point)
+    return figure
+
+
+def scores(table: pd.DataFrame, metric: str, chance: float, looks: Palette) -> Figure:
+    """Each model's score with its interval, against what guessing gives."""
+    figure = intervals(table, metric, axis_title(metric), looks, beside=0.4)
+    axes = figure.axes[0]
+    write_beside(axes, list(map(score, table[metric])))
+    if np.isfinite(chance):
+        axes.axvline(chance, **REFERENCES["chance"])
+        axes.annotate(
+            "chance",
+            (chance, -0.6),
+            (0, 2),
+            textcoords="offset points",
+            ha="center",
+            annotation_clip=False,
+        )
+    for y, model in enumerate(table["model"]):
+        if looks[model] is RECOMMENDED:
+            axes.axhspan(y - 0.45, y + 0.45, color=HIGHLIGHT, linewidth=0, zorder=0)
     return figure
 
 
@@ -62,14 +97,13 @@ def differences(comparison: Comparison, looks: Palette) -> Figure:
     best = comparison.models[0]
     pairs = comparison.pairs().iloc[: len(comparison.models) - 1]
     label = f"{capital(title(comparison.measure))} of {short(best)}, less that of each other model"
-    figure = intervals(pairs.assign(model=pairs["against"]), "difference", label, looks)
+    figure = intervals(pairs.assign(model=pairs["against"]), "difference", label, looks, 1.5)
     axes = figure.axes[0]
     axes.axvline(0, color=INK, linewidth=0.8)
-    records = [f"{p.wins} / {p.ties} / {p.losses},  p = {p.p_holm:.2g}" for p in pairs.itertuples()]
-    side = axes.secondary_yaxis("right")
-    side.set_ticks(range(len(pairs)), records)
-    side.tick_params(length=0)
-    side.spines["right"].set_visible(False)
+    records = [
+        f"{p.wins} / {p.ties} / {p.losses},  p = {p_value(p.p_holm)}" for p in pairs.itertuples()
+    ]
+    write_beside(axes, records)
     axes.set_title("wins / ties / losses", x=1.01, ha="left", size=8)
     return figure
 
@@ -88,12 +122,12 @@ def critical_difference(comparison: Comparison, looks: Palette) -> Figure:
     axes.xaxis.set(ticks_position="top", label_position="top")
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set(visible=True, bounds=(1, k))
-    for place, (model, rank) in enumerate(ranks.items()):
+    for place, (model, mean) in enumerate(ranks.items()):
         left = place < half
         x, y = edges[not left], first_row + (place if left else k - 1 - place)
-        axes.plot([rank, rank, x], [0, y, y], **looks[model].line, markevery=[])
+        axes.plot([mean, mean, x], [0, y, y], **looks[model].line, markevery=[])
         own = "".join(name for name, group in bars if model in group)
-        text = f" {short(model)} ({rank:.2f}) {own} ".replace("  ", " ")
+        text = f" {short(model)} ({rank(mean)}) {own} ".replace("  ", " ")
         axes.text(x, y, text, ha="right" if left else "left", va="center")
     for row, (name, group) in enumerate(bars, start=1):
         at, y = np.sort(ranks[group].to_numpy()), 0.8 * row
@@ -106,7 +140,7 @@ def critical_difference(comparison: Comparison, looks: Palette) -> Figure:
 
 def cost(table: pd.DataFrame, metric: str, looks: Palette) -> Figure:
     """Score against training time, with the Pareto front."""
-    figure = sheet(3)
+    figure = sheet(2.6, NARROW)
     axes = figure.add_subplot(xlabel=axis_title("fit_seconds"), ylabel=axis_title(metric))
     seconds, front = table["fit_seconds"].clip(lower=SHORTEST), table["pareto"]
     line = Line2D([], [], color=INK, linewidth=0.8, drawstyle="steps-post", label="Pareto front")
@@ -124,16 +158,23 @@ def cost(table: pd.DataFrame, metric: str, looks: Palette) -> Figure:
 
 def reliability(table: pd.DataFrame, looks: Palette) -> Figure:
     """Each model's accuracy against its confidence. A dot's area is its share of the cases."""
-    figure = sheet(3.2, 5.2)
+    figure = sheet(3, NARROW)
     axes = figure.add_subplot(xlabel="Confidence", ylabel="Accuracy", aspect="equal")
     axes.set(xlim=(0, 1.04), ylim=(-0.04, 1.04))
     axes.plot([0, 1], [0, 1], color=INK, linestyle=":", linewidth=1)
     for model, own in table.groupby("model", sort=False):
         look, x, y = looks[model], own["confidence"], own["accuracy"]
-        label = f"{short(model, 20)}: {own['calibration_error'].iloc[0]:.3f}"
+        label = f"{short(model, 20)}: {score(own['calibration_error'].iloc[0])}"
         axes.plot(x, y, **look.line, markevery=[], label=label)
         areas = 2 + 120 * own["cases"] / own["cases"].sum()
-        axes.scatter(x, y, areas, color=look.colour, marker=look.marker, linewidths=0)
-    labels = [str(line.get_label()) for line in axes.lines[1:]]
-    axes.legend(axes.lines[1:], labels, title="Calibration error", bbox_to_anchor=(1, 1), loc=2)
+        axes.scatter(
+            x,
+            y,
+            areas,
+            color=look.colour,
+            marker=look.marker,
+            linewidths=0,
+            zorder=look.line["zorder"],
+        )
+    legend(figure, axes.lines[1:])
     return figure

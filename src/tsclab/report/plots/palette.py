@@ -1,13 +1,17 @@
 """One colour, marker and line for each model, throughout a report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import pandas as pd
 
+from tsclab.analysis.overview import Analysis
+from tsclab.analysis.recommendation.verdict import recommend
+
 # Petroff's ten colours for colour-blind readers (arXiv:2107.02270). Its greys go to the guessers.
 COLOURS = ("#3f90da", "#ffa90e", "#bd1f01", "#832db6", "#a96b59", "#92dadd", "#e76300", "#b9ac70")
 GREYS = ("#94a4a2", "#717581")
+NAVY = "#12306b"  # darker than any of them
 MARKERS = "osD^vPX<>ph"
 # Past the last colour they repeat, told apart by these.
 LINES = ("-", (0, (4, 1.5)), (0, (4, 1.2, 1, 1.2)))
@@ -16,22 +20,24 @@ HATCHES = ("", "////", "....")
 
 @dataclass(frozen=True)
 class Look:
-    """How one model is drawn."""
+    """How one model is drawn. A greater `weight` is bolder, and lies on top."""
 
     colour: str
     marker: str
-    lap: int
+    lap: int = 0
+    weight: float = 1
 
     @property
     def point(self) -> dict[str, Any]:
         """Arguments of `plot` for markers alone."""
-        return self.line | {"linestyle": "none", "markersize": 6}
+        return self.line | {"linestyle": "none", "markersize": 4 + 2 * self.weight}
 
     @property
     def line(self) -> dict[str, Any]:
         """Arguments of `plot` for a curve."""
-        style = {"linestyle": LINES[self.lap % len(LINES)], "markersize": 3.5}
-        return style | {"color": self.colour, "marker": self.marker}
+        style = {"color": self.colour, "marker": self.marker, "zorder": 2 + self.weight / 10}
+        sizes = {"linewidth": 1.2 * self.weight, "markersize": 2 + 1.5 * self.weight}
+        return style | sizes | {"linestyle": LINES[self.lap % len(LINES)]}
 
     @property
     def area(self) -> dict[str, Any]:
@@ -40,6 +46,7 @@ class Look:
 
 
 Palette: TypeAlias = dict[str, Look]
+RECOMMENDED = Look(NAVY, "o", weight=1.9)
 
 
 def palette(models: pd.DataFrame) -> Palette:
@@ -51,3 +58,13 @@ def palette(models: pd.DataFrame) -> Palette:
         lap, index = divmod(place, len(colours))
         looks[model] = Look(colours[index], MARKERS[len(looks) % len(MARKERS)], lap)
     return looks
+
+
+def palette_of(analysis: Analysis) -> Palette:
+    """The same, but where a model is recommended it comes first, and the others step back."""
+    looks, verdict = palette(analysis.run.models), recommend(analysis)
+    if verdict is None or verdict.recommended is None:
+        return looks
+    del looks[verdict.recommended]
+    others = {model: replace(look, weight=0.7) for model, look in looks.items()}
+    return {verdict.recommended: RECOMMENDED} | others

@@ -10,9 +10,8 @@ from tsclab.analysis.design.descriptors import descriptor_fit, descriptor_points
 from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.statistics.variance import Term
-from tsclab.report.exhibits import Chart, Exhibit, Table
+from tsclab.report.exhibits import Chart, Exhibit, Table, with_points
 from tsclab.report.plots import causes as plots
-from tsclab.report.sections.answer import only_stress
 from tsclab.report.text import capital
 from tsclab.report.wording.findings import best_descriptor
 from tsclab.report.wording.phrases import scope_note
@@ -22,7 +21,7 @@ LEARNERS = "Models that guess are left out."
 
 def causes(analysis: Analysis) -> Iterator[Exhibit]:
     """Shares of the variance, main effects and interactions, then the entropies."""
-    if analysis.factors and analysis.learners and not only_stress(analysis):
+    if analysis.factors and analysis.learners:
         yield from _effects(analysis)
         yield from _descriptors(analysis)
 
@@ -54,13 +53,15 @@ def _descriptors(analysis: Analysis) -> Iterator[Exhibit]:
     fits = descriptor_fit(analysis)
     if len(fits):
         method = "R² is that of a monotone curve, on conditions that it was not fitted to."
-        yield Chart(
+        chart = Chart(
             "descriptors",
             f"{capital(title(metric))} against entropy",
             f"{best_descriptor(fits, title(metric))} A dot is the models' mean on one dataset. "
             f"{LEARNERS} {method}",
             lambda: plots.descriptors(descriptor_points(analysis), fits, metric),
+            table="descriptor_points",
         )
+        yield from with_points(chart, descriptor_points(analysis).reset_index)
         yield Table(
             "descriptors", "How well each descriptor predicts", method, fits.copy, folded=True
         )

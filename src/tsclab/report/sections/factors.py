@@ -13,20 +13,20 @@ from tsclab.analysis.design.maps import FactorMap
 from tsclab.analysis.levels import level_means, shared_levels
 from tsclab.analysis.measures import direction, title
 from tsclab.analysis.overview import Analysis
-from tsclab.report.exhibits import Chart, Exhibit, Table
+from tsclab.report.exhibits import Chart, Exhibit, Table, with_points
+from tsclab.report.headings import plain
 from tsclab.report.plots import maps as plots
 from tsclab.report.plots.curves import MOST_LEVELS, along_factor
-from tsclab.report.plots.palette import palette
-from tsclab.report.sections.answer import only_stress
+from tsclab.report.plots.palette import palette_of
 from tsclab.report.sections.models import INTERVALS
-from tsclab.report.text import capital
+from tsclab.report.text import amount, capital
 from tsclab.report.wording.phrases import listing, scope_note
+
+LEVELS = {"low": amount, "high": amount}
 
 
 def effects_of_data(analysis: Analysis) -> Iterator[Exhibit]:
     """Curves and tables for each factor, then maps over two at once."""
-    if only_stress(analysis):
-        return
     every = [curves_along(analysis, factor) for factor in analysis.factors]
     every = [curves for curves in every if len(curves.points)]
     for curves in every:
@@ -38,36 +38,40 @@ def effects_of_data(analysis: Analysis) -> Iterator[Exhibit]:
             "breaking_points",
             "Breaking points",
             "The level at which a model has lost half of the lead over chance that it had at the "
-            "easy end of the sweep, by linear interpolation. Low and high are where the curve's "
-            "interval crosses the same line; an empty one lies outside the sweep.",
+            "easy end of the sweep, by linear interpolation. Its interval is where that of the "
+            "curve crosses the same line; an empty end lies outside the sweep.",
             lambda: pd.concat(
                 [breaking_points(curves, analysis.learners, sign) for curves in numeric]
             ),
             folded=True,
+            formats=LEVELS,
         )
     crossed = [crossings(analysis, curves) for curves in numeric]
     if any(map(len, crossed)):
         caption = (
-            "One model is significantly ahead at the low level, and the other at the high one. "
-            "The level between them is interpolated."
+            "One model is significantly ahead at one level that was tried, and the other at a "
+            "higher one. The level between them is interpolated."
         )
         yield Table(
             "crossings",
             "Where two models change places",
             caption,
             pd.concat(filter(len, crossed)).copy,
+            headings={"low": "Between"},
+            formats=LEVELS,
         )
     found = maps.factor_maps(analysis)
     yield from _heatmap(analysis, [factor_map for factor_map in found if factor_map.y])
     if found and len(analysis.models) > 1:
         yield from _winners(analysis, found)
     for metric, factor_map, means in surface_data(analysis):
-        yield Chart(
+        chart = Chart(
             f"surfaces_{metric}",
-            f"{capital(title(metric))} over {factor_map.x} and {factor_map.y}",
+            f"{capital(title(metric))} over {plain(factor_map.x)} and {plain(factor_map.y)}",
             f"Each dot is a model's mean under one condition. {_notes([factor_map])}",
             partial(plots.surfaces, factor_map, means, metric),
         )
+        yield from with_points(chart, partial(_named, {factor_map: means.stack()}, metric))
 
 
 def surface_data(analysis: Analysis) -> Iterator[tuple[str, FactorMap, pd.DataFrame]]:
@@ -83,14 +87,14 @@ def surface_data(analysis: Analysis) -> Iterator[tuple[str, FactorMap, pd.DataFr
 
 def _one_factor(analysis: Analysis, curves: Curves) -> Iterator[Exhibit]:
     run, factor = analysis.run, curves.factor
-    heading = f"{capital(title(analysis.metric))} by {factor}"
+    heading = f"{capital(title(analysis.metric))} by {plain(factor)}"
     caption = f"{scope_note(curves.scope)} {INTERVALS}"
     shown = f" Of {len(curves.levels):,} levels, {MOST_LEVELS} are shown."
     yield Chart(
         f"curves_{factor}",
         heading,
         caption + (shown if len(curves.levels) > MOST_LEVELS else ""),
-        partial(along_factor, curves, analysis.metric, palette(run.models)),
+        partial(along_factor, curves, analysis.metric, palette_of(analysis)),
     )
     _, scope = shared_levels(analysis.design, [factor], run.factors)
     yield Table(
@@ -100,8 +104,9 @@ def _one_factor(analysis: Analysis, curves: Curves) -> Iterator[Exhibit]:
         "and population SD of those above. A mean is empty where the model lacks a result.",
         partial(level_means, run.summary, factor, run.factors, analysis.metric),
     )
-    heading = f"Points of the curves along {factor}, with standard errors"
-    yield Table(f"curves_{factor}", heading, caption, curves.table, folded=True)
+    heading = f"Points of the curves along {plain(factor)}, with standard errors"
+    words = {"level": capital(plain(factor)), "value": capital(title(analysis.metric))}
+    yield Table(f"curves_{factor}", heading, caption, curves.table, folded=True, headings=words)
 
 
 def _heatmap(analysis: Analysis, crossed: list[FactorMap]) -> Iterator[Exhibit]:
@@ -111,12 +116,14 @@ def _heatmap(analysis: Analysis, crossed: list[FactorMap]) -> Iterator[Exhibit]:
     }
     grids = {factor_map: grid for factor_map, grid in grids.items() if grid.notna().any(axis=None)}
     if grids:
-        yield Chart(
+        chart = Chart(
             "heatmap",
             f"Mean {title(analysis.metric)} of the models",
             f"Averaged over {listing(models)}. Blank cells lack a result. {_notes(list(grids))}",
             partial(plots.heatmap, grids, analysis.metric),
         )
+        cells = {factor_map: grid.T.stack() for factor_map, grid in grids.items()}
+        yield from with_points(chart, partial(_named, cells, analysis.metric))
 
 
 def _winners(analysis: Analysis, found: list[FactorMap]) -> Iterator[Exhibit]:
@@ -134,7 +141,7 @@ def _winners(analysis: Analysis, found: list[FactorMap]) -> Iterator[Exhibit]:
         "Which model wins where",
         f"A striped cell is a tie, with the best mean on the left. {rule} "
         f"A model that lacks a result does not compete there. {_notes(list(tables))}",
-        partial(plots.winners_map, tables, palette(analysis.run.models)),
+        partial(plots.winners_map, tables, palette_of(analysis)),
     )
     named = [
         t.rename(columns={"x": factor_map.x, "y": factor_map.y}) for factor_map, t in tables.items()
@@ -146,6 +153,16 @@ def _winners(analysis: Analysis, found: list[FactorMap]) -> Iterator[Exhibit]:
     ]
     table = pd.concat(named)[[*columns, "model", analysis.metric]]
     yield Table("winners", "Winners and ties", rule, table.copy, folded=True)
+
+
+def _named(shown: dict[FactorMap, pd.Series], metric: str) -> pd.DataFrame:
+    """Values that are indexed by x and y, with a column for each factor."""
+    tables = [
+        values.rename(metric).reset_index().rename(columns={"x": each.x, "y": each.y})
+        for each, values in shown.items()
+    ]
+    table = pd.concat(tables).dropna(subset=metric)
+    return table[[*table.columns.drop(metric), metric]]
 
 
 def _notes(shown: list[FactorMap]) -> str:

@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
 from tsclab.analysis.comparison import Comparison
+from tsclab.analysis.levels import among
 from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.recommendation import choices
@@ -11,64 +16,88 @@ from tsclab.analysis.recommendation.costs import costs
 from tsclab.analysis.recommendation.members import member_weights
 from tsclab.analysis.recommendation.ranking import ranking
 from tsclab.analysis.statistics.reliability import reliability
-from tsclab.report.exhibits import Chart, Exhibit, Table
+from tsclab.analysis.statistics.significance import DECIMALS
+from tsclab.report.exhibits import Chart, Exhibit, Part, Prose, Table, with_points
 from tsclab.report.plots import classes, models
-from tsclab.report.plots.palette import palette
-from tsclab.report.text import capital
+from tsclab.report.plots.palette import RECOMMENDED, palette_of
+from tsclab.report.text import capital, percent, short
 from tsclab.report.wording.findings import disagreement
 from tsclab.report.wording.phrases import counted
+from tsclab.results.run import Run
 
 FEWEST_FOR_BOX = 3
+QUARTILES = {"lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75}
 INTERVALS = (
     "Intervals are 95%. Under cross-validation they are for the method, whatever its training "
     "cases; on a single split, for the model that was trained."
 )
 
 
-def leaders(analysis: Analysis) -> Iterator[Exhibit]:
-    """Who leads, and how surely."""
-    comparison, metric = analysis.comparison, title(analysis.metric)
-    looks = palette(analysis.run.models)
+def ranking_chart(analysis: Analysis) -> Iterator[Exhibit]:
+    """Each model's score, the best first."""
+    if not analysis.models:
+        return
+    comparison, looks, metric = analysis.comparison, palette_of(analysis), analysis.metric
+
+    def draw() -> Figure:
+        table = ranking(analysis).head(len(comparison.models))
+        is_other = table["model"].map(lambda model: looks[model] is not RECOMMENDED)
+        tie = table[metric].round(DECIMALS).ne(table[metric].round(DECIMALS).shift()).cumsum()
+        results = analysis.results[among(analysis.results["dataset"], comparison.datasets)]
+        order = np.lexsort((is_other, tie))
+        return models.scores(table.iloc[order], metric, results["chance"].mean(), looks)
+
+    caption = f"{_basis(analysis)} Lines are 95% intervals."
+    yield Chart("ranking", f"{capital(title(metric))} of each model", caption, draw)
+
+
+def _basis(analysis: Analysis) -> str:
+    comparison = analysis.comparison
+    if len(comparison.datasets) == 1:
+        return "On the data as it is." if len(analysis.stressed) else ""
     over = f"Means over {counted(len(comparison.datasets), 'dataset')}."
     if len(analysis.stressed):
         over += " Corrupted copies of clean data are left out."
     if len(comparison.scores) < len(comparison.datasets):
         over += " Datasets made from the same cases count as one."
+    return over
+
+
+def leaders(analysis: Analysis) -> Iterator[Exhibit]:
+    """Who leads, and how surely."""
+    comparison, metric = analysis.comparison, title(analysis.metric)
+    looks = palette_of(analysis)
     verdict = (
         "Two-sided Wilcoxon-Holm tests at the 5% level cannot tell apart models that share a "
         f"letter. {disagreement(comparison)}"
         if comparison.testable
-        else "A paired test needs two models and two independent datasets."
+        else ""
     )
-    caption = f"{over} {INTERVALS} {verdict}"
-    yield Table("ranking", f"Models by {metric}", caption, lambda: ranking(analysis).copy())
+    caption = f"{_basis(analysis)} {INTERVALS} {verdict}"
+    yield Table(
+        "ranking",
+        f"Models by {metric}",
+        caption,
+        lambda: ranking(analysis).copy(),
+        hidden=["datasets"] * (len(comparison.datasets) == 1),
+        headings={"group": "Letters"},
+    )
     if comparison.testable:
-        yield _critical_difference(comparison, analysis)
+        yield from _critical_difference(comparison, analysis)
         yield Chart(
             "differences",
             "Paired differences from the leader",
             "Student's 95% intervals over datasets, each on its own. The p values are "
             f"Wilcoxon's, with Holm's correction for all pairs. {disagreement(comparison)}",
             partial(models.differences, comparison, looks),
+            table="pairs",
         )
         caption = f"Differences in {metric}, model minus against, dataset by dataset."
         yield Table("pairs", "Every pair of models", caption, comparison.pairs, folded=True)
-    elif len(comparison.models) > 1:
-        yield Chart(
-            "ranking",
-            f"{capital(metric)} of each model",
-            INTERVALS,
-            lambda: models.intervals(
-                ranking(analysis).head(len(comparison.models)),
-                analysis.metric,
-                models.axis_title(analysis.metric),
-                looks,
-            ),
-        )
     yield from _boxes(comparison, analysis)
     if analysis.metric != "f1":
         yield from _boxes(analysis.compare("f1"), analysis)
-    caption = "Means over the datasets of the ranking. An empty value is undefined."
+    caption = f"{_basis(analysis)} An empty value is undefined."
     yield Table("metrics", "Every metric", caption, analysis.means.reset_index, folded=True)
 
 
@@ -81,21 +110,22 @@ def cost(analysis: Analysis) -> Iterator[Exhibit]:
             "cost",
             f"{capital(title(analysis.metric))} against training time",
             "No model is both faster and better than one on the Pareto front.",
-            lambda: models.cost(table(), analysis.metric, palette(run.models)),
+            lambda: models.cost(table(), analysis.metric, palette_of(analysis)),
+            table="costs",
         )
     caption = f"Mean seconds per fold that the selected setting takes alone. {caveat}"
     yield Table("costs", "Time", caption, table)
     times = analysis.compare("fit_seconds")
     if times.testable:
-        yield _critical_difference(times, analysis)
+        yield from _critical_difference(times, analysis)
     yield from _boxes(times, analysis)
     if len(run.memory):
         memory = run.memory[["model", "peak_mib", "setting", "dataset"]].sort_values("peak_mib")
         yield Table("memory", "Peak memory", "In MiB, of one standalone fit.", memory.copy)
 
 
-def settings_and_errors(analysis: Analysis) -> Iterator[Exhibit]:
-    """What was chosen, and what went wrong."""
+def settings(analysis: Analysis) -> Iterator[Exhibit]:
+    """What was chosen."""
     run = analysis.run
     if choices.tuned_models(analysis):
         if run.study["evaluation"]["selection"] != "test":
@@ -105,28 +135,46 @@ def settings_and_errors(analysis: Analysis) -> Iterator[Exhibit]:
                 f"Mean {title(analysis.metric)} per fold with settings chosen on validation "
                 "cases, and with those of the best test accuracy.",
                 partial(choices.selection_inflation, analysis),
+                headings={"selected": "Chosen on validation", "inflation": "Added"},
             )
         caption = "The folds in which each was selected, and its mean test score over all folds."
         make = partial(choices.chosen_settings, analysis)
         yield Table("settings", "Settings", caption, make, folded=True)
+
+
+def confusions(analysis: Analysis) -> Iterator[Part]:
+    """The leader's commonest mistake, and those of every model."""
+    run = analysis.run
     datasets = choices.confusable_datasets(run)
-    tested = set(run.summary.loc[run.summary["dataset"].isin(datasets["dataset"]), "model"])
-    learners = [m for m in run.models["model"] if m in tested and m not in analysis.guessers]
-    first, table = datasets.iloc[0], partial(choices.confusions, run)
-    caption = f"On {first['dataset']}."
+    first, names = datasets.iloc[0], datasets["dataset"]
+    where = f"On {first['dataset']}"
     if len(datasets) > 1:
-        caption = (
-            f"Pooled over the {len(datasets):,} datasets of {first['source']} "
-            f"with {first['n_classes']} classes."
+        where = (
+            f"Over the {len(datasets):,} datasets of {first['source']} "
+            f"with {first['n_classes']} classes"
         )
-    if learners:
-        shown = f" Of the classes, {classes.MOST_CLASSES} are shown."
-        shown = shown if first["n_classes"] > classes.MOST_CLASSES else ""
-        heading = "Which classes are confused"
-        yield Chart(
-            "confusion", heading, caption + shown, lambda: classes.confusion(table(), learners)
-        )
-    yield Table("confusion", "Answers by true class", caption, table, folded=True)
+    table = choices.confusions(run, names).astype({"truth": str, "predicted": str})
+    wrong = table[table["model"].eq(analysis.comparison.models[0])]
+    wrong = wrong[wrong["truth"] != wrong["predicted"]].nlargest(1, "share")
+    mistakes = [
+        f"{where}, {row.model} most often takes {short(row.truth)!r} for "
+        f"{short(row.predicted)!r}: in {percent(row.share)} of its cases."
+        for row in wrong.itertuples()
+    ]
+    yield Prose(mistakes or [f"{where}."])
+    yield from confusion(run, names, analysis.learners)
+
+
+def confusion(run: Run, datasets: pd.Index | pd.Series, shown: list[str]) -> Iterator[Exhibit]:
+    """The matrices of some models on some datasets, and the table of all."""
+    table = choices.confusions(run, datasets)
+    if shown := [model for model in shown if table["model"].eq(model).any()]:
+        caption = "The per cent of each true class that got each answer. The diagonal is right."
+        if table["truth"].nunique() > classes.MOST_CLASSES:
+            caption += f" The {classes.MOST_CLASSES} classes with most mistakes are shown."
+        draw = partial(classes.confusion, table, shown)
+        yield Chart("confusion", "Which classes are confused", caption, draw)
+    yield Table("confusion", "Every model's answers, by true class", "", table.copy, folded=True)
 
 
 def members(analysis: Analysis) -> Iterator[Exhibit]:
@@ -140,7 +188,14 @@ def members(analysis: Analysis) -> Iterator[Exhibit]:
         )
         make = partial(member_weights, analysis)
         folded = analysis.run.weights["dataset"].nunique() > 30
-        yield Table("weights", "What kind of signal is there?", caption, make, folded=folded)
+        yield Table(
+            "weights",
+            "What kind of signal is there?",
+            caption,
+            make,
+            folded=folded,
+            formats=dict.fromkeys(analysis.run.weights["member"].unique(), percent),
+        )
 
 
 def probabilities(analysis: Analysis) -> Iterator[Exhibit]:
@@ -150,9 +205,9 @@ def probabilities(analysis: Analysis) -> Iterator[Exhibit]:
         caption = (
             "The test cases of the ranking, by the probability given to the likeliest class. Below "
             "the diagonal a model is too sure of itself. Its calibration error is the mean "
-            "distance from the diagonal; few cases make it look larger than it is."
+            "distance from the diagonal, and stands in the key. Few cases make it look too large."
         )
-        draw = partial(models.reliability, table, palette(analysis.run.models))
+        draw = partial(models.reliability, table, palette_of(analysis))
         yield Chart("reliability", "Do the probabilities mean what they say?", caption, draw)
         yield Table("reliability", "Accuracy by confidence", caption, table.copy, folded=True)
 
@@ -172,31 +227,41 @@ def further_tests(analysis: Analysis) -> Iterator[Exhibit]:
             "This test ignores that the models met the same datasets, and its verdict on two "
             "models depends on the others, so prefer the paired tests.",
             comparison.dunn,
+            headings={"group": "Letters"} | {f"p_{m}": f"p against {m}" for m in comparison.models},
         )
 
 
-def _critical_difference(comparison: Comparison, analysis: Analysis) -> Chart:
+def _critical_difference(comparison: Comparison, analysis: Analysis) -> Iterator[Exhibit]:
     caption = (
         f"Over {len(comparison.scores):,} datasets. The dots on a bar mark models that two-sided "
         f"Wilcoxon-Holm tests cannot tell apart at the 5% level. {disagreement(comparison)}"
     )
     if not comparison.can_separate:
         caption += " With this few datasets, no difference can be significant."
-    return Chart(
+    chart = Chart(
         f"critical_difference_{comparison.measure}",
         f"Critical differences in {title(comparison.measure)}",
         caption,
-        partial(models.critical_difference, comparison, palette(analysis.run.models)),
+        partial(models.critical_difference, comparison, palette_of(analysis)),
     )
+    ranks = comparison.mean_ranks.rename("mean_rank").rename_axis("model")
+    yield from with_points(chart, ranks.reset_index)
 
 
-def _boxes(comparison: Comparison, analysis: Analysis) -> Iterator[Chart]:
-    if len(comparison.datasets) >= FEWEST_FOR_BOX:
-        yield Chart(
-            f"box_{comparison.measure}",
-            f"{capital(title(comparison.measure))} across datasets",
-            f"Range, quartiles and median over {len(comparison.datasets):,} datasets.",
-            lambda: models.boxes(
-                analysis.rows_of(comparison), comparison, palette(analysis.run.models)
-            ),
-        )
+def _boxes(comparison: Comparison, analysis: Analysis) -> Iterator[Exhibit]:
+    if len(comparison.datasets) < FEWEST_FOR_BOX:
+        return
+    measure = comparison.measure
+
+    def points() -> pd.DataFrame:
+        rows = analysis.rows_of(comparison)[["model", "dataset", measure]]
+        by_model = rows.groupby("model", observed=True)[measure]
+        return rows.assign(**{k: by_model.transform("quantile", q) for k, q in QUARTILES.items()})
+
+    chart = Chart(
+        f"box_{measure}",
+        f"{capital(title(measure))} across datasets",
+        f"Range, quartiles and median over {len(comparison.datasets):,} datasets.",
+        lambda: models.boxes(analysis.rows_of(comparison), comparison, palette_of(analysis)),
+    )
+    yield from with_points(chart, points)

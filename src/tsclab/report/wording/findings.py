@@ -16,6 +16,7 @@ from tsclab.analysis.recommendation.choices import selection_inflation, tuned_mo
 from tsclab.analysis.recommendation.ranking import ranking
 from tsclab.analysis.statistics.leaks import Leak
 from tsclab.analysis.statistics.variance import Term
+from tsclab.report.text import amount, percent
 from tsclab.report.wording.answer import answer, data_warnings
 from tsclab.report.wording.phrases import counted, listing, scope_note
 
@@ -172,7 +173,9 @@ def _causes(analysis: Analysis) -> Iterator[str]:
         shares = variance_shares(analysis)
         main = shares[shares["kind"] == Term.MAIN].head(3)
         names = main["term"].replace("model", "the choice of model")
-        parts = [f"{name} {share:.0%}" for name, share in zip(names, main["share"], strict=True)]
+        parts = [
+            f"{name} {percent(share)}" for name, share in zip(names, main["share"], strict=True)
+        ]
         if parts:
             yield (
                 f"Shares of the variance in {metric}, over all {len(analysis.datasets):,} datasets "
@@ -190,7 +193,8 @@ def best_descriptor(fits: pd.DataFrame, metric: str) -> str:
         return f"None of the data's descriptors predicts {metric} well."
     return (
         f"{best['title']} is the descriptor of the data that best explains {metric}: it predicts "
-        f"{best['r2']:.0%} of the variance in the mean score of {best['n_datasets']:,} datasets."
+        f"{percent(best['r2'])} of the variance in the mean score of "
+        f"{best['n_datasets']:,} datasets."
     )
 
 
@@ -213,10 +217,10 @@ def _breaking(analysis: Analysis) -> Iterator[str]:
     where = f"At {first['at']}, " if first["at"] else ""
     sentence = (
         f"{where}{first['model']} has lost half of its lead over chance "
-        f"by {first['factor']} = {first['level']:.3g}"
+        f"by {first['factor']} = {amount(first['level'])}"
     )
     if len(holding):
-        sentence += f"; {listing(holding, 4)} kept more than half, up to {first['to']:g}"
+        sentence += f"; {listing(holding, 4)} kept more than half, up to {amount(first['to'])}"
     elif first["model"] != last["model"]:
-        sentence += f"; {last['model']} lasts longest, to {last['level']:.3g}"
+        sentence += f"; {last['model']} lasts longest, to {amount(last['level'])}"
     yield f"{sentence}. {scope_note(scope)}".strip()

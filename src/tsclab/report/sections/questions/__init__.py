@@ -1,0 +1,1 @@
+"""For one source, a section for each question: its sentences, then its figures and tables."""
