@@ -7,10 +7,14 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import psutil
 
+from tsclab.data.conform import LengthPolicy
+from tsclab.data.dataset import Series
+from tsclab.engine.training_set import take
 from tsclab.machine import children_bytes
 from tsclab.models.clock import Clock
 from tsclab.study.models import ModelGrid
@@ -19,21 +23,26 @@ _WARM_UP_CASES = 4
 _POLL_SECONDS = 0.02
 
 
-def peak_mib(model: ModelGrid, X: np.ndarray, y: np.ndarray, seed: int) -> float:
+def peak_mib(
+    model: ModelGrid, X: Series, y: np.ndarray, length: int, policy: LengthPolicy, seed: int
+) -> float:
     """How far fitting the model's one setting raises this process's resident memory, plus the
     most that processes which it starts are seen to hold.
 
     A fit on a few cases of each class comes first, so that imports and JIT are not counted.
     """
 
-    def fit(X: np.ndarray, y: np.ndarray) -> None:
-        algorithm, clock = model.algorithm((X.shape[1], X.shape[2]), seed), Clock(1)
+    shape = len(X[0]), length
+    X = model.algorithm(shape, seed).conform(X, policy)
+
+    def fit(X: Any, y: np.ndarray) -> None:
+        algorithm, clock = model.algorithm(shape, seed), Clock(1)
         algorithm.draw(clock)
         algorithm.fit(algorithm.prepare(X, clock), np.arange(len(X)), y, clock)
 
     few = np.concatenate([np.flatnonzero(y == code)[:_WARM_UP_CASES] for code in np.unique(y)])
     with suppress(Exception):  # an estimator may refuse so few cases
-        fit(X[few], y[few])
+        fit(take(X, few), y[few])
     process, done = psutil.Process(), threading.Event()
     children = [children_bytes(process)]
 

@@ -10,7 +10,6 @@ import numpy as np
 from numba import set_num_threads
 
 from tsclab.code import module_key
-from tsclab.data.conform import conform
 from tsclab.data.corruptions import Corruptions
 from tsclab.data.dataset import Dataset
 from tsclab.data.descriptors import describe
@@ -224,9 +223,9 @@ class MeasureMemory:
     def perform(self, data: DataCache) -> bytes:
         training, policy = data.training, data.evaluation.unequal_lengths
         fold = training.fold(0, validate=False)
-        X = conform(take(training.X, fold.train), training.length(fold), policy)
+        X, length = take(training.X, fold.train), training.length(fold)
         y = np.unique(training.y[fold.train], return_inverse=True)[1]
-        peak = peak_mib(self.model, X, y, training.seed)
+        peak = peak_mib(self.model, X, y, length, policy, training.seed)
         setting = self.model.settings[0].key
         return encode([MemoryRecord(data_key=self.dataset.key, setting_key=setting, peak_mib=peak)])
 
