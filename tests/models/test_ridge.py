@@ -210,6 +210,14 @@ def test_leaving_a_group_out_equals_fitting_without_it(monkeypatch, n, n_columns
         assert_allclose(ridge.held_out_scores[out], expected, atol=1e-5)
 
 
+def test_a_model_may_keep_the_exact_solver_for_more_cases(solve_in_blocks):
+    table, y = blobs(350, 400, 3)
+    expected = fit(table, y, 350).weights
+    solve_in_blocks()
+    assert_array_equal(fit(table, y, 350, exact_up_to=350).weights, expected)
+    assert not np.allclose(fit(table, y, 350, exact_up_to=349).weights, expected)
+
+
 def test_the_sample_of_many_cases_has_every_class_in_its_share():
     sizes = np.array([30000, 9000, 997, 2, 1])
     y = np.repeat(np.arange(5), sizes)

@@ -60,6 +60,7 @@ def fit_ridge(
     dtype: type = np.float32,
     n_threads: int = 1,
     groups: np.ndarray | None = None,
+    exact_up_to: int = 0,
 ) -> Ridge:
     """Regress +1 for its class and -1 for the others on each of `rows`.
 
@@ -72,10 +73,11 @@ def fit_ridge(
         about its fifth decimal.
     groups : the group of each case of `sample_of(y)`. The held-out scores are then those of these
         cases, each from the ridge on the sample's other groups. Nothing else changes.
+    exact_up_to : so many cases are solved exactly, even if they are past the usual limit
     """
     n_classes = y.max() + 1
     targets = np.where(y[:, None] == np.arange(1 if n_classes == 2 else 0, n_classes), 1.0, -1.0)
-    sample, is_exact = sample_of(y), is_solved_exactly(len(y), features.n_columns)
+    sample, is_exact = sample_of(y), is_solved_exactly(len(y), features.n_columns, exact_up_to)
     solved = slice(None) if is_exact else sample
     table = features.table(rows[solved], n_threads)
     scaling = scale(table)
@@ -83,11 +85,11 @@ def fit_ridge(
     def gram_of(some: np.ndarray) -> np.ndarray:
         return gram_matrix(lambda columns: scaling(some, dtype, columns), some.shape, n_threads)
 
+    gram = np.empty(0)
     if len(table) <= features.n_columns:
         gram = gram_of(table)
         solution = solve_by_rows(table, gram, scaling, targets[solved], penalties, dtype, n_threads)
     else:
-        gram = gram_of(table[sample]) if groups is not None else np.empty(0)
         solution = solve_by_columns(table, scaling, targets, penalties)
     penalty = float(solution.penalty)
     if not is_exact:
@@ -102,14 +104,15 @@ def fit_ridge(
     held_out = _every_class(solution.held_out)
     calibration = Calibration.learn(held_out, y)
     if groups is not None:
+        gram = gram if len(gram) == len(sample) else gram_of(table[sample])
         apart = predict_without_group(gram, targets[sample], groups, penalty, dtype)
         held_out = _every_class(apart)
     weights: np.ndarray = np.ascontiguousarray(solution.weights, dtype)
     return Ridge(scaling, weights, solution.intercepts, penalty, calibration, held_out)
 
 
-def is_solved_exactly(n_cases: int, n_columns: int) -> bool:
-    return n_cases <= MOST_EXACT_CASES or n_columns <= MOST_EXACT_COLUMNS
+def is_solved_exactly(n_cases: int, n_columns: int, exact_up_to: int = 0) -> bool:
+    return n_cases <= max(MOST_EXACT_CASES, exact_up_to) or n_columns <= MOST_EXACT_COLUMNS
 
 
 def sample_of(y: np.ndarray) -> np.ndarray:

@@ -9,10 +9,15 @@ from tsclab.models.ridge.large import CASES_PER_BLOCK, MOST_KEPT_CASES, PASSES
 
 
 def ridge_cost(
-    n_cases: int, n_columns: int, n_classes: int, read_seconds: float, dtype: type = np.float32
+    n_cases: int,
+    n_columns: int,
+    n_classes: int,
+    read_seconds: float,
+    dtype: type = np.float32,
+    exact_up_to: int = 0,
 ) -> Cost:
     """One setting's cost, given the seconds that the features of one case take."""
-    n_exact = n_cases if is_solved_exactly(n_cases, n_columns) else SAMPLE
+    n_exact = n_cases if is_solved_exactly(n_cases, n_columns, exact_up_to) else SAMPLE
     size, side, width = n_exact * n_columns, min(n_exact, n_columns), np.dtype(dtype).itemsize
     scoring = n_columns * (3.4e-10 + 2.7e-11 * n_classes) * width / 4
     products = 4.5e-12 * width * side if n_exact <= n_columns else 1.1e-10 * side

@@ -28,6 +28,7 @@ class RidgeAlgorithm(Algorithm[Prepared, list[RidgeModel]], Generic[Prepared, Tr
     is_calibrated = True
     penalties: ClassVar[np.ndarray] = PENALTIES
     dtype: ClassVar[type] = np.float32
+    exact_up_to: ClassVar[int] = 0
 
     @abstractmethod
     def learn(self, setting: int, prepared: Prepared, rows: np.ndarray, y: np.ndarray) -> Transform:
@@ -65,7 +66,15 @@ class RidgeAlgorithm(Algorithm[Prepared, list[RidgeModel]], Generic[Prepared, Tr
                 transform = self.learn(i, prepared, rows, y)
                 features, scale = self.features(transform, prepared), partial(self.scale, transform)
                 ridge = fit_ridge(
-                    features, rows, y, self.penalties, scale, self.dtype, self.n_threads, groups
+                    features,
+                    rows,
+                    y,
+                    self.penalties,
+                    scale,
+                    self.dtype,
+                    self.n_threads,
+                    groups,
+                    self.exact_up_to,
                 )
                 fitted.append(RidgeModel(self.for_new_cases(transform), ridge))
         return fitted

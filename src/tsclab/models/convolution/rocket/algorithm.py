@@ -29,6 +29,7 @@ class Rocket(RidgeAlgorithm[Prepared, int]):
     """Features are shared between folds. Settings share none: each has kernels of its own."""
 
     dtype = np.float64
+    exact_up_to = 4000  # slower, but a seed then gives the published accuracies
 
     def draw(self, clock: Clock) -> None:
         # The import is no part of any setting's cost.
