@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from archives import write_archive
 
 import tsclab
 
@@ -32,6 +33,8 @@ def test_study_examples_are_valid(text, tmp_path):
     for (code,) in (block.values for block in blocks("python")):
         if module := re.match(r"# (\w+\.py)\n", code):
             (tmp_path / module[1]).write_text(code, encoding="utf-8")
+    write_archive(tmp_path / "UCR", ["Beef", "Wine"])
+    (tmp_path / "published.csv").write_text(blocks("csv")[0].values[0], encoding="utf-8")
     (tmp_path / "study.toml").write_text(text, encoding="utf-8")
     assert "fits to do" in tsclab.dry_run(tmp_path / "study.toml", tmp_path / "out")
 

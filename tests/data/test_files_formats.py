@@ -79,7 +79,7 @@ def test_ucr_rows_may_differ_in_length(write, separator):
 )
 def test_arff_and_ucr_files_equal_the_same_data_as_ts(name, suffix):
     path = bundled_file(name, "TRAIN")
-    found, expected = load(path.with_suffix(suffix)), load(path)
+    found, expected = (load(each, test="none") for each in (path.with_suffix(suffix), path))
     np.testing.assert_allclose(found.X, expected.X, atol=1e-6)
     assert_array_equal(found.y, expected.y)
 

@@ -1,8 +1,9 @@
 """Models compared on the datasets that they all finished."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,9 @@ from tsclab.analysis.statistics.significance import (
     wilcoxon_holm,
 )
 
+MARK = "\N{DAGGER}"
+"""Follows the name of a published model where there is no room for words."""
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -35,12 +39,18 @@ class Comparison:
         The datasets behind `scores`.
     n_left_out : int
         How many datasets some of the compared models lack.
+    published : tuple of str
+        The models whose scores are from the literature.
+    decimals : int or None
+        If those were rounded, the places to which all scores are before they are ranked or tested.
     """
 
     scores: pd.DataFrame
     measure: str
     datasets: pd.Index
     n_left_out: int
+    published: tuple[str, ...] = ()
+    decimals: int | None = None
 
     @classmethod
     def of(
@@ -76,6 +86,13 @@ class Comparison:
         """The compared models, the best mean first."""
         return list(self.scores.columns)
 
+    @cached_property
+    def marked(self) -> "Comparison":
+        """The same, with a `MARK` after each published model's name."""
+        names = {model: model + MARK for model in self.published}
+        scores = self.scores.rename(columns=names)
+        return replace(self, scores=scores, published=tuple(names.values())) if names else self
+
     @property
     def testable(self) -> bool:
         """One model, or one dataset, can only be described."""
@@ -90,20 +107,23 @@ class Comparison:
     @cached_property
     def mean_ranks(self) -> pd.Series:
         """Each model's mean rank, the best (1) first."""
-        ranks = self._rounded.rank(axis=1, ascending=direction(self.measure) < 0)
-        return ranks.mean().sort_values(kind="stable")
+        return self.ranks().mean().sort_values(kind="stable")
+
+    def ranks(self, method: Any = "average") -> pd.DataFrame:
+        """Each model's rank on each unit. `method` says what tied models get, as in pandas."""
+        return self._rounded.rank(axis=1, method=method, ascending=direction(self.measure) < 0)
 
     @cached_property
     def p_values(self) -> pd.DataFrame:
         """The Wilcoxon-Holm matrix, from which letters, bars and sentences all come."""
-        return wilcoxon_holm(self.scores)
+        return wilcoxon_holm(self._tested)
 
     @cached_property
     def beats(self) -> pd.DataFrame:
         """Whether the test finds the model of each row better than that of each column."""
-        values, beats = direction(self.measure) * self.scores.to_numpy().T, self.p_values < ALPHA
+        beats = self.p_values < ALPHA
         for a, b in np.argwhere(beats.to_numpy()):
-            beats.iat[a, b] = signed_rank_sum(values[a] - values[b]) > 0
+            beats.iat[a, b] = signed_rank_sum(self.leads(self.models[a], self.models[b])) > 0
         return beats
 
     @property
@@ -132,25 +152,35 @@ class Comparison:
         """The other models that cannot be told from `model`."""
         return [m for m in self.models if m != model and self.p_values.loc[model, m] >= ALPHA]
 
+    def leads(self, model: str, other: str) -> np.ndarray:
+        """How far `model` is the better on each unit, as the tests see it."""
+        difference = (self._tested[model] - self._tested[other]).round(DECIMALS)
+        return direction(self.measure) * difference.to_numpy()
+
+    def versus(self, model: str, other: str) -> dict[str, Any]:
+        """The mean difference with its 95% interval, and the wins, ties and losses of `model`."""
+        difference = (self.scores[model] - self.scores[other]).round(DECIMALS)
+        mean, margin = difference.mean(), student(ALPHA / 2, len(difference) - 1) * difference.sem()
+        losses, ties, wins = np.bincount(1 + np.sign(self.leads(model, other)).astype(int), None, 3)
+        interval = {"difference": mean, "low": mean - margin, "high": mean + margin}
+        return interval | {"wins": wins, "ties": ties, "losses": losses}
+
     def pairs(self) -> pd.DataFrame:
         """For each pair: the mean difference, its 95% interval, wins, ties, losses and p.
 
-        Where p is significant, ``better`` names the model that the test favours.
+        Where p is significant, ``better`` names the model that the test favours. If any models
+        are ``published``, a last column names those of the pair.
         """
-        n = len(self.scores)
-        sign = direction(self.measure)
         rows = []
         for model, other in itertools.combinations(self.models, 2):
-            difference = (self.scores[model] - self.scores[other]).round(DECIMALS)
-            mean, margin = difference.mean(), student(ALPHA / 2, n - 1) * difference.sem()
-            losses, ties, wins = np.bincount(1 + sign * np.sign(difference).astype(int), None, 3)
+            published = " and ".join(name for name in (model, other) if name in self.published)
             rows.append(
                 {"model": model, "against": other}
-                | {"difference": mean, "low": mean - margin, "high": mean + margin}
-                | {"wins": wins, "ties": ties, "losses": losses}
+                | self.versus(model, other)
                 | {"p_holm": self.p_values.loc[model, other]}
                 | {"better": model if self.beats.loc[model, other] else ""}
                 | ({"better": other} if self.beats.loc[other, model] else {})
+                | ({"published": published} if self.published else {})
             )
         return pd.DataFrame(rows)
 
@@ -171,5 +201,9 @@ class Comparison:
         return table.join(p_values.add_prefix("p_")).rename_axis("model").reset_index()
 
     @cached_property
+    def _tested(self) -> pd.DataFrame:
+        return self.scores if self.decimals is None else self.scores.round(self.decimals)
+
+    @cached_property
     def _rounded(self) -> pd.DataFrame:
-        return self.scores.round(DECIMALS)
+        return self._tested.round(DECIMALS)

@@ -41,6 +41,6 @@ def within_budget(plan: Plan) -> Plan:
         free = {"auto", "centroid"}
     for model in plan.models:
         is_slow = model.name not in free and seconds(plan, model.name) > ANOTHER_MODEL * allowed
-        if is_slow or skip_reason(model, clean):
+        if is_slow or skip_reason(model, clean, plan.study.evaluation):
             del entries[model.name]
     return plan.with_models(entries)

@@ -12,6 +12,7 @@ from tsclab.engine.plan import Plan
 from tsclab.engine.progress import Progress
 from tsclab.machine import pace
 
+_MOST_OVERVIEWS = 3  # more sources get a line each
 _LOG_SECONDS = 60
 _START_SECONDS, _REPORT_SECONDS = 2, 6
 ROUNDS_SECONDS = 3
@@ -37,7 +38,9 @@ def outline(plan: Plan) -> list[str]:
     remarks = plan.remarks()
     notes = [f"Note: {note}" for note in remarks.notes]
     warnings = [f"Warning: {warning}" for warning in remarks.warnings]
-    return [*remarks.overviews, *notes, *warnings, f"Study {plan.study.name}: {counts}."]
+    n_lines = 1 if len(remarks.overviews) > _MOST_OVERVIEWS else None
+    overviews = [line for each in remarks.overviews for line in each.splitlines()[:n_lines]]
+    return [*overviews, *notes, *warnings, f"Study {plan.study.name}: {counts}."]
 
 
 def forecast(plan: Plan, progress: Progress, later: float = 0) -> str:

@@ -159,7 +159,8 @@ class Questions:
         savings = [_saving(needs.variants[row.name]) for row in rows if row is not None]
         blocks = list(accumulate(savings, or_))[1:]
         model = next(model for model in self._plan.models if model.name == needs.model)
-        return [b for b in blocks if not skip_reason(model, self.plan([b]).datasets[0])]
+        plans = [(block, self.plan([block])) for block in blocks]
+        return [b for b, p in plans if not skip_reason(model, p.datasets[0], p.study.evaluation)]
 
     def _sized(self, blocks: list[Block]) -> list[Block]:
         """The blocks on a part of large data, after that part as it is, to compare them with."""

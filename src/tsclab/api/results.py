@@ -146,12 +146,15 @@ class Results:
 
         return write_report(self._analysis(metric), self.folder)
 
-    def export(self, format: str) -> Path:
+    def export(self, format: str, metric: str | None = None) -> Path:
         """Write a workbook ("xlsx"), LaTeX tables ("latex") or tsml-eval result files ("tsml")."""
         from tsclab.report.export import export
         from tsclab.report.outputs import tables_to_export
 
-        return export(self._run, tables_to_export(self._analysis()), format, self.folder)
+        if format == "tsml" and metric is not None:
+            raise InputError("metric does not apply: tsml-eval's files hold the predictions.")
+        analysis = self._analysis(metric)
+        return export(analysis, tables_to_export(analysis), format, self.folder)
 
     def __repr__(self) -> str:
         return f"Results in {self.folder}\n{self.ranking().round(3).to_string(index=False)}"

@@ -22,6 +22,7 @@ def run(
     study: str | Path | Study,
     out: str | Path | None = None,
     *,
+    archive: str | Path | None = None,
     jobs: int | None = None,
     scheduler: Any = None,
     report: bool = True,
@@ -36,6 +37,8 @@ def run(
     out : path, optional
         The output folder. By default, ``results/<the study's name>``, with a number added if
         that belongs to another study of the same name.
+    archive : path, optional
+        A folder of problems to use in place of the archive that the study names.
     jobs : int, optional
         Worker processes. By default, one per usable core, as far as memory and the work allow.
     scheduler : str or distributed.Client, optional
@@ -55,7 +58,7 @@ def run(
     InputError
         Before any fit, if the study cannot be run as written.
     """
-    study = study if isinstance(study, Study) else Study.load(study)
+    study = _study(study, archive)
     runner = Runner(study.name, study.path or "", out, jobs, scheduler, quiet)
     with planned(study) as plan:
         _check_target(plan)
@@ -64,10 +67,14 @@ def run(
 
 
 def dry_run(
-    study: str | Path | Study, out: str | Path | None = None, *, jobs: int | None = None
+    study: str | Path | Study,
+    out: str | Path | None = None,
+    *,
+    archive: str | Path | None = None,
+    jobs: int | None = None,
 ) -> str:
     """Check a study, and say how large it is and how long it should take. Writes nothing."""
-    study = study if isinstance(study, Study) else Study.load(study)
+    study = _study(study, archive)
     store = Runner(study.name, study.path or "", out, jobs).store
     with planned(study) as plan:
         _check_target(plan)
@@ -76,6 +83,11 @@ def dry_run(
         workers = local_workers(plan, backlog, jobs)
         progress = Progress(backlog.tasks(workers), workers)
         return "\n".join([*display.outline(plan), display.forecast(plan, progress)])
+
+
+def _study(study: str | Path | Study, archive: str | Path | None) -> Study:
+    study = study if isinstance(study, Study) else Study.load(study)
+    return study if archive is None else study.on_archive(archive)
 
 
 def _check_target(plan: Plan) -> None:

@@ -34,6 +34,9 @@ Source = Annotated[
 @app.command()
 def run(
     study: Annotated[str, Argument(help="A .toml file, or a built-in study's name.")],
+    archive: Annotated[
+        Path | None, Option(metavar="DIR", help="Use these problems for the study's archive.")
+    ] = None,
     out: Out = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -44,9 +47,9 @@ def run(
         from tsclab.cli.outcome import conclude
 
         if dry_run:
-            print(tsclab.dry_run(study, out, jobs=jobs))
+            print(tsclab.dry_run(study, out, archive=archive, jobs=jobs))
         else:
-            conclude(tsclab.run(study, out, jobs=jobs, scheduler=scheduler))
+            conclude(tsclab.run(study, out, archive=archive, jobs=jobs, scheduler=scheduler))
 
 
 @app.command()
@@ -153,10 +156,12 @@ def report(
 
 @app.command()
 def export(
-    folder: Folder, format: Annotated[str, Option(metavar="xlsx|latex|tsml", help="What to write.")]
+    folder: Folder,
+    format: Annotated[str, Option(metavar="xlsx|latex|tsml", help="What to write.")],
+    metric: Annotated[str | None, Option(help="For the tables. Default: the study's own.")] = None,
 ) -> None:
     """Write a workbook, LaTeX tables or tsml-eval result files."""
-    print(f"Wrote {tsclab.Results(folder).export(format)}")
+    print(f"Wrote {tsclab.Results(folder).export(format, metric)}")
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

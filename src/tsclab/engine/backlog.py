@@ -92,15 +92,15 @@ class Backlog:
             return
         [dataset] = self._plan.datasets
         for model in self._plan.models:
-            wanted = model.built_in and len(model.settings) == 1 and not skip_reason(model, dataset)
-            wanted = wanted and dataset.is_for(model.name)
+            wanted = model.built_in and len(model.settings) == 1 and dataset.is_for(model.name)
+            wanted = wanted and not skip_reason(model, dataset, self._evaluation)
             if wanted and (dataset.key, model.settings[0].key) not in self._measured:
                 yield MeasureMemory(dataset, model)
 
     def _missing(self, datasets: list[DatasetSpec], model: ModelGrid) -> Iterator[Fit]:
         """A task for each set of settings and test views that lack the same folds."""
         datasets = [dataset for dataset in datasets if dataset.is_for(model.name)]
-        if not datasets or skip_reason(model, first := datasets[0]):
+        if not datasets or skip_reason(model, first := datasets[0], self._evaluation):
             return
         chooses = self._evaluation.selection == "validation"
         needed = chooses and len(model.settings) > 1

@@ -1,6 +1,7 @@
 """What the store records about a plan, so that its results can be read without the study."""
 
 import platform
+from pathlib import PurePath
 from typing import Any
 
 from tsclab.code import version
@@ -29,8 +30,9 @@ _OWN_COLUMNS = {
 
 def manifest_of(plan: Plan) -> Manifest:
     """The study, its datasets and models with their keys, and where it runs."""
-    columns, remarks = _factor_columns(plan.datasets), plan.remarks()
+    columns, remarks = _factor_columns(plan), plan.remarks()
     rows: list[Any] = [_dataset_row(dataset) for dataset in plan.datasets]
+    published: Any = plan.published and plan.published._asdict()
     return {
         "format": FORMAT,
         "study": _resolved_study(plan),
@@ -48,7 +50,13 @@ def manifest_of(plan: Plan) -> Manifest:
             {"dataset": dataset.name, "model": model.name, "reason": reason}
             for model in plan.models
             for dataset in plan.datasets
-            if dataset.is_for(model.name) and (reason := skip_reason(model, dataset))
+            if dataset.is_for(model.name)
+            and (reason := skip_reason(model, dataset, plan.study.evaluation))
+        ],
+        "published": published,
+        "ablations": [
+            {"model": model.name, "reference": reference, "parameters": parameters}
+            for model, reference, parameters in plan.variants
         ],
         "asked": {d.name: sorted(d.models) for d in plan.datasets if d.models is not None},
         "sources": source_records(plan),
@@ -62,13 +70,16 @@ def manifest_of(plan: Plan) -> Manifest:
     }
 
 
-def _factor_columns(datasets: list[DatasetSpec]) -> dict[str, list[Any]]:
-    """A column for every factor that some block wrote, and for the source if there are several.
+def _factor_columns(plan: Plan) -> dict[str, list[Any]]:
+    """A column for every factor that some block wrote, and for the source if there are several,
+    or it is a benchmark's problem.
 
     A factor whose name the results use for something else gets the prefix ``factor_``.
     """
     columns: dict[str, list[Any]] = {}
-    if len({dataset.source.name for dataset in datasets}) > 1:
+    datasets = plan.datasets
+    is_benchmark = any(block.keys() & {"archive", "resamples"} for block in plan.study.data)
+    if is_benchmark or len({dataset.source.name for dataset in datasets}) > 1:
         columns["source"] = [dataset.source.name for dataset in datasets]
     names = {name: None for dataset in datasets for name in dataset.written}
     for name in names:
@@ -95,6 +106,7 @@ def _dataset_row(dataset: DatasetSpec) -> DatasetRow:
         "corruption": "+".join(step.name for step in corruptions.steps),
         "test_only": corruptions.test_only,
         "replicate": dataset.replicate,
+        "resampled": bool(folding.resample),
         "n_cases": n_cases,
         "n_channels": n_channels,
         "n_timepoints": n_timepoints,
@@ -147,7 +159,7 @@ def _resolved_study(plan: Plan) -> dict[str, Any]:
             name: _plain(entry if isinstance(entry, dict) else {"estimator": entry})
             for name, entry in study.models.items()
         },
-    }
+    } | _plain(study.model_dump(include={"published", "ablation"}, exclude_defaults=True))
 
 
 def _plain(value: Any) -> Any:
@@ -156,4 +168,6 @@ def _plain(value: Any) -> Any:
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(item) for item in value]
+    if isinstance(value, PurePath):
+        return str(value)
     return value.name if isinstance(value, Dataset) else "None" if value is None else cell(value)

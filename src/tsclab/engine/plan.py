@@ -14,14 +14,17 @@ from tsclab.data.dataset import Dataset
 from tsclab.engine.costs import MOST_SHARED_BYTES, WORKER_BYTES, forecast, view_bytes
 from tsclab.errors import InputError
 from tsclab.machine import GB, usable_cpus, usable_memory
+from tsclab.study.ablation import Variant, variants
+from tsclab.study.blocks import replicates_of
 from tsclab.study.dataset_spec import DatasetSpec
-from tsclab.study.datasets import expand, replicates_of
+from tsclab.study.datasets import expand
 from tsclab.study.files import Files, Remarks
 from tsclab.study.fingerprint import modules_used
 from tsclab.study.grid import grid_size, levels
 from tsclab.study.imports import modules_beside
 from tsclab.study.models import ModelGrid, build_model, grid_of
-from tsclab.study.spec import Study
+from tsclab.study.published import PublishedScores, read_published
+from tsclab.study.spec import Evaluation, Study
 
 MAX_DATASETS = 200_000
 MAX_SETTINGS = 10_000
@@ -38,6 +41,8 @@ class Plan:
     datasets: list[DatasetSpec]
     models: list[ModelGrid]
     files: Files
+    variants: tuple[Variant, ...] = ()
+    published: PublishedScores | None = None
 
     def data(self, dataset: DatasetSpec) -> Dataset | None:
         """The cases that were read for a dataset; None if a worker generates them."""
@@ -59,9 +64,7 @@ class Plan:
         for_all = {d.source.sample for d in self.datasets if d.models is None}
         main = (d for d in self.datasets if d.models is None or d.source.sample not in for_all)
         keys = {dataset.source.key for dataset in main}
-        found = [remarks for key, remarks in self.files.remarks.items() if key in keys]
-        kinds = zip(Remarks([], [], []), *found, strict=True)
-        return Remarks(*(list(dict.fromkeys(chain(*kind))) for kind in kinds))
+        return self.files.remarks_on(keys)
 
     def n_fits(self) -> int:
         """One for each dataset, setting and fold."""
@@ -98,11 +101,12 @@ class Plan:
             (d.shape, d.folding[1:], d.corruptions.share_kept("training"), d.models): d
             for d in self.datasets
         }
+        evaluation = self.study.evaluation
         return [
-            (forecast(model, dataset, self.study.evaluation.repeats).peak_bytes, model, dataset)
+            (forecast(model, dataset, evaluation.repeats).peak_bytes, model, dataset)
             for model in self.models
             for dataset in sizes.values()
-            if dataset.is_for(model.name) and not skip_reason(model, dataset)
+            if dataset.is_for(model.name) and not skip_reason(model, dataset, evaluation)
         ]
 
     def modules(self) -> set[str]:
@@ -120,11 +124,15 @@ class Plan:
         return sources
 
 
-def skip_reason(model: ModelGrid, dataset: DatasetSpec) -> str:
-    """Why the model cannot run on the dataset; empty if it can."""
-    if dataset.corruptions.in_training.length_after(dataset.folding.shortest) >= model.min_length:
-        return ""
-    return f"skipped: it needs series of at least {model.min_length} points"
+def skip_reason(model: ModelGrid, dataset: DatasetSpec, evaluation: Evaluation) -> str:
+    """Why the model is not to run on the dataset; empty if it is."""
+    if dataset.corruptions.in_training.length_after(dataset.folding.shortest) < model.min_length:
+        return f"skipped: it needs series of at least {model.min_length} points"
+    if evaluation.cost_limit and model.built_in:
+        cost = forecast(model, dataset, evaluation.repeats)
+        if cost.prepare_seconds + cost.fit_seconds > evaluation.cost_limit:
+            return f"skipped: its forecast passes cost_limit = {evaluation.cost_limit:g} seconds"
+    return ""
 
 
 @contextmanager
@@ -133,15 +141,26 @@ def planned(study: Study, files: Files | None = None) -> Iterator[Plan]:
     _refuse_excess(study)
     with modules_beside(study.folder.resolve(), _import_paths(study)):
         models = [build_model(name, entry) for name, entry in study.models.items()]
-        files = files or Files(study)
-        plan = Plan(study, expand(study, files, _FITTING), models, files)
+        ablated, files = tuple(variants(study, models)), files or Files(study)
+        models += [each.model for each in ablated if each.model.name != each.reference]
+        datasets = [_with_variants(dataset, ablated) for dataset in expand(study, files, _FITTING)]
+        plan = Plan(study, datasets, models, files, ablated, read_published(study, datasets))
         _check_limit(plan.n_fits(), MAX_FITS, "fits")
         yield plan
+
+
+def _with_variants(dataset: DatasetSpec, ablated: tuple[Variant, ...]) -> DatasetSpec:
+    """A block that asks for a model asks for its ablation too."""
+    if dataset.models is None:
+        return dataset
+    names = {each.model.name for each in ablated if each.reference in dataset.models}
+    return replace(dataset, models=dataset.models | names)
 
 
 def _refuse_excess(study: Study) -> None:
     n_datasets = sum(grid_size(b | {"models": None}) * replicates_of(b) for b in study.data)
     n_settings = sum(grid_size(grid_of(entry)) for entry in study.models.values())
+    n_settings += sum(map(grid_size, chain(*study.ablation.values())))
     _check_limit(n_datasets, MAX_DATASETS, "datasets")
     _check_limit(n_settings, MAX_SETTINGS, "model settings")
     _check_limit(n_datasets * n_settings * study.evaluation.repeats, MAX_FITS, "fits or more")

@@ -72,6 +72,7 @@ class TrainingSet:
         if validated and (fresh := dataset.source.fresh_cases(VALIDATION_CASES)):
             parts.append(corruptions.apply(fresh, int(seeded(seed, "validation").integers(2**31))))
         classes, truth = np.unique(clean.y, return_inverse=True)
+        rule = evaluation.protocol, evaluation.folds, evaluation.repeats
         return cls(
             clean=clean,
             X=_stack([part.X for part in parts]),
@@ -80,7 +81,7 @@ class TrainingSet:
             truth=truth,
             classes=[str(label) for label in classes],
             splits=dataset.folding.splits
-            or make_folds(clean, evaluation.protocol, evaluation.folds, evaluation.repeats, seed),
+            or make_folds(clean, *rule, seed, dataset.folding.resample or 0),
             corruptions=corruptions,
             seed=seed,
             balanced=dataset.balanced,

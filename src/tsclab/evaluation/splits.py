@@ -10,6 +10,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from tsclab.data.dataset import Dataset
 from tsclab.evaluation.overlaps import find_overlaps
+from tsclab.evaluation.resamples import resampled_test_cases
 from tsclab.evaluation.units import Units, codes, near, timelines, units_of
 
 Protocol: TypeAlias = Literal["auto", "kfold", "holdout", "leave-one-out"]
@@ -47,11 +48,11 @@ def link_cases(data: Dataset) -> Dataset:
 
 
 def make_folds(
-    data: Dataset, protocol: Protocol, folds: int, repeats: int, seed: int
+    data: Dataset, protocol: Protocol, folds: int, repeats: int, seed: int, resample: int = 0
 ) -> list[Split]:
-    """Each fold's split. "auto" is the data's own split, or else K-fold."""
+    """Each fold's split. "auto" is the data's own split or a `resample` of it, or else K-fold."""
     if protocol == "auto" and data.is_test is not None:
-        return [Split(np.flatnonzero(data.is_test))]
+        return [Split(resampled_test_cases(data.y, data.is_test, resample))]
     cases = np.arange(len(data.y))
     units = units_of(data, cases)
     if protocol == "leave-one-out":

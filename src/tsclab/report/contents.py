@@ -13,10 +13,11 @@ from matplotlib.figure import Figure
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.recommendation.stress import is_all_answered
 from tsclab.analysis.recommendation.verdict import Recommendation, recommend
-from tsclab.report.exhibits import Chart, Exhibit, Part, Prose
+from tsclab.evaluation.metrics import METRICS
+from tsclab.report.exhibits import Chart, Exhibit, Part, Prose, Table
 from tsclab.report.plots.canvas import ALARM, STYLE
 from tsclab.report.plots.fonts import lend_fonts
-from tsclab.report.sections import causes, data, factors, models, record
+from tsclab.report.sections import benchmark, causes, data, factors, models, record
 from tsclab.report.sections.questions import choice, examples, learning, mistakes, risks, sensor
 from tsclab.report.wording.answer import Question, answer
 
@@ -30,10 +31,15 @@ _QUESTIONS = {
     Question.MORE_DATA: learning.how_much_more_data,
     Question.MISTAKES: mistakes.where_it_fails,
 }
-_OF_RESULTS = {
+_BY_METRIC = {
     "Ranking": models.leaders,
+    "Problem by problem": benchmark.problems,
+    "Corrupted problems": benchmark.corruptions,
+    "Ablations": benchmark.parameters,
     "Effect of the data": factors.effects_of_data,
     "What explains the score": causes.causes,
+}
+_OF_RESULTS = _BY_METRIC | {
     "Confusions": models.confusions,
     "Cost": models.cost,
     "Settings": models.settings,
@@ -48,7 +54,10 @@ def parts(analysis: Analysis) -> Iterator[tuple[str, Part]]:
     found = recommend(analysis)
     sections = _of_study(analysis) if found is None else _of_one_source(analysis, found)
     for title, section in (sections | {"How this was run": record.record(analysis)}).items():
-        yield from ((title, _finished(part, analysis.shared_noise)) for part in section)
+        for part in section:
+            if isinstance(part, Table) and title in (*_BY_METRIC, "Further tests"):
+                part = _naming(analysis.metric, part)
+            yield title, _finished(part, analysis.shared_noise)
 
 
 def _of_study(analysis: Analysis) -> dict[str, Iterator[Part]]:
@@ -74,6 +83,17 @@ def _of_one_source(analysis: Analysis, found: Recommendation) -> dict[str, Itera
         said += [factors.effects_of_data, causes.causes]
     rest = {title: each for title, each in _OF_RESULTS.items() if each not in said}
     return sections | {title: each(analysis) for title, each in rest.items() if analysis.models}
+
+
+def _naming(metric: str, table: Table) -> Table:
+    """Give a table a column ``metric``, unless it names one. The page says it once, at the top."""
+
+    def make() -> pd.DataFrame:
+        frame = table.make()
+        is_named = {"metric", *METRICS} & set(frame.columns)
+        return frame if is_named else frame.assign(metric=metric)
+
+    return replace(table, make=make, hidden=[*table.hidden, "metric"])
 
 
 def _finished(part: Part, shared_noise: bool) -> Part:

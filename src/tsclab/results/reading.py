@@ -66,6 +66,8 @@ def open_run(folder: str | Path) -> Run:
         environment=manifest["environment"] | ({"hardware": hardware} if hardware else {}),
         notes=manifest["notes"],
         warnings=manifest.get("warnings", []),
+        published=manifest.get("published"),
+        ablations=manifest.get("ablations", []),
         fold_predictions=partial(_fold_predictions, store, chosen),
         source_keys=dict(zip(datasets["dataset"], datasets["source_key"], strict=True)),
         weights=_weights(store, chosen[chosen["n_members"] > 0]),
@@ -82,6 +84,7 @@ def _table(store: Store, log: Log) -> pd.DataFrame:
 def _datasets(store: Store, manifest: Manifest) -> pd.DataFrame:
     planned = pd.DataFrame(manifest["datasets"])
     planned["partial"] = planned["dataset"].isin(manifest.get("asked", {}))
+    planned["resampled"] = planned.get("resampled", False)
     facts = {record["data_key"]: record["facts"] for _, record in store.records("datasets")}
     found = pd.DataFrame([{"ceiling": None} | facts.get(key, {}) for key in planned["data_key"]])
     return planned.join(found.astype(float))

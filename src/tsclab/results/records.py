@@ -88,6 +88,7 @@ class DatasetRow(TypedDict):
     corruption: str
     test_only: bool
     replicate: int
+    resampled: bool
     n_cases: int
     n_channels: int
     n_timepoints: int
@@ -122,6 +123,23 @@ class SourceRecord(TypedDict):
     sd: NotRequired[list[float]]
 
 
+class PublishedRecord(TypedDict):
+    """Others' scores by classifier and source. `study.published.PublishedScores` describes it."""
+
+    metric: str
+    scores: dict[str, dict[str, float]]
+    decimals: int
+    one_split: bool | None
+
+
+class VariantRecord(TypedDict):
+    """A model of an ablation, with its level of each parameter that the ablation changes."""
+
+    model: str
+    reference: str
+    parameters: dict[str, Any]
+
+
 class Manifest(TypedDict):
     """The current study. `columns` are the factors that it wrote, and `factors` those that vary.
 
@@ -139,6 +157,8 @@ class Manifest(TypedDict):
     skipped: list[dict[str, str]]
     asked: NotRequired[dict[str, list[str]]]
     sources: NotRequired[dict[str, SourceRecord]]
+    published: NotRequired[PublishedRecord | None]
+    ablations: NotRequired[list[VariantRecord]]
     notes: list[str]
     warnings: NotRequired[list[str]]
     environment: dict[str, dict[str, str]]

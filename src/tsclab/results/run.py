@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tsclab.models.prediction import Kind
+from tsclab.results.records import PublishedRecord, VariantRecord
 from tsclab.results.sources import SourceFacts
 
 
@@ -53,7 +54,8 @@ class Run:
         A row per dataset: ``dataset``, ``source``, ``generated``, ``sample`` (equal where
         datasets are made from the same cases), ``clean``, ``corruption`` (the names of those that
         it has, joined by "+"), ``test_only`` (they spare the training series), ``partial`` (the
-        study asks for only some models on it), the factors, ``replicate``,
+        study asks for only some models on it), the factors, ``replicate``, ``resampled`` (its
+        given split was drawn afresh, and ``replicate`` is the number of that resample),
         ``n_cases``, ``n_channels``, ``n_timepoints``, ``n_classes``, ``n_folds``, ``n_tested``
         (distinct test cases), ``chance`` (the largest class's share), ``ceiling``,
         ``shared_noise`` and the descriptors, such as ``spectral_entropy``.
@@ -87,6 +89,10 @@ class Run:
         What was decided about the data, for the reader of the report.
     warnings : list of str
         What makes the scores doubtful, for the top of the answer.
+    published : dict or None
+        Others' scores on the sources, to be ranked beside the models.
+    ablations : list of dict
+        Each ``model`` of an ablation, with its ``reference`` and its ``parameters``.
     source_keys : dict
         For each dataset, a key for its clean cases; empty in results of format 1.
     weights : DataFrame
@@ -117,6 +123,8 @@ class Run:
     notes: list[str]
     fold_predictions: Callable[..., Iterator[FoldPrediction]]
     warnings: list[str] = field(default_factory=list)
+    published: PublishedRecord | None = None
+    ablations: list[VariantRecord] = field(default_factory=list)
     source_keys: dict[str, str] = field(default_factory=dict)
     weights: pd.DataFrame = field(default_factory=pd.DataFrame)
     sources: dict[str, SourceFacts] = field(default_factory=dict)

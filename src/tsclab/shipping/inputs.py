@@ -99,16 +99,16 @@ class Inputs:
         if "test" in options:
             raise not_applicable("test", "every case is predicted")
         if self.schema is None:
-            return read(source, **options)
+            return read(source, find_test=False, **options)
         if "window" in options:
             raise not_applicable("window", "the model takes the cases that it was trained on")
         schema = options.pop("schema", None) or Schema(**self.schema)
         if not labelled:
             return read_by(schema, source, **options | {"labels": None})
         try:
-            return read(source, schema=schema, **options)
+            return read(source, find_test=False, schema=schema, **options)
         except InputError:  # labels will do without the subjects that training had
-            return read(source, schema=schema, **{"group": "none"} | options)
+            return read(source, find_test=False, schema=schema, **{"group": "none"} | options)
 
     def _read_arrays(self, X: Any) -> Reading:
         if (

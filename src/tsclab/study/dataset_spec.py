@@ -11,7 +11,8 @@ from tsclab.evaluation.splits import Split
 
 
 class Folding(NamedTuple):
-    """How a source is cut into folds. The `splits` of generated cases are left to the workers.
+    """How a source is cut into folds. Workers make the `splits` that are None: those of generated
+    cases, and a `resample` of a given split. That split itself is resample 0.
 
     `n_tested` counts distinct cases, and `chance` is the largest class's share of them. A fold's
     series are brought to a length between `shortest` and `longest`.
@@ -23,6 +24,7 @@ class Folding(NamedTuple):
     chance: float
     shortest: int
     longest: int
+    resample: int | None = None
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -1,7 +1,6 @@
 """A study's `[[data]]` blocks, expanded into datasets and checked before anything runs."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -9,25 +8,22 @@ from typing import Any
 from tsclab.code import module_key
 from tsclab.data.corruptions import Corruptions
 from tsclab.data.corruptions.base import Outline
+from tsclab.data.corruptions.keep_classes import TooFewClasses
 from tsclab.data.factors import canonical
-from tsclab.data.files.options import LIST_OPTIONS, PATH_OPTIONS, READ_OPTIONS
+from tsclab.data.files.options import READ_OPTIONS
+from tsclab.data.files.tables.cells import listing
 from tsclab.data.simulation import build_recipe
 from tsclab.data.source import Source
 from tsclab.errors import InputError, unknown
 from tsclab.evaluation.decision import resolve_metric
 from tsclab.hashing import digest
+from tsclab.study.blocks import choices, replicates_of
 from tsclab.study.dataset_spec import DatasetSpec, Folding
-from tsclab.study.files import READING_FACTORS, READING_KEYS, Files
-from tsclab.study.grid import combinations, label, levels
+from tsclab.study.files import READING_FACTORS, READING_KEYS, Files, FileSource
+from tsclab.study.grid import label, levels
 from tsclab.study.spec import Study
 
-
-def replicates_of(block: dict[str, Any]) -> int:
-    """The number of independent draws that a block asks for."""
-    count = block.get("replicates", 1)
-    if isinstance(count, bool) or not isinstance(count, int) or count < 1:
-        raise InputError(f"replicates = {count!r} is not valid: give a whole number from 1.")
-    return count
+_BLOCK_KEYS = ("replicates", "resamples", "models")
 
 
 def expand(study: Study, files: Files, engine: str) -> list[DatasetSpec]:
@@ -35,7 +31,25 @@ def expand(study: Study, files: Files, engine: str) -> list[DatasetSpec]:
 
     `engine` names the module that turns a dataset into predictions.
     """
-    expansion = _Expansion(study, files, engine)
+    metric = study.evaluation.metric
+    datasets = _datasets(study, _Expansion(study, files, engine, metric))
+    usual = _usual_metric(study, datasets) if metric == "auto" else None
+    if usual and any(dataset.metric != usual for dataset in datasets):
+        return _datasets(study, _Expansion(study, files, engine, usual))
+    return datasets
+
+
+def _usual_metric(study: Study, datasets: list[DatasetSpec]) -> str | None:
+    """A benchmark goes by the metric that the literature does, however unbalanced its classes."""
+    if study.published and study.published.metric in ("accuracy", "balanced_accuracy"):
+        return study.published.metric
+    all_split = all(dataset.folding.resample is not None for dataset in datasets)
+    is_several = len({dataset.source.sample for dataset in datasets}) > 1
+    is_archive = any("archive" in block for block in study.data)
+    return "accuracy" if is_archive or (all_split and is_several) else None
+
+
+def _datasets(study: Study, expansion: "_Expansion") -> list[DatasetSpec]:
     datasets: dict[str, DatasetSpec] = {}
     names: Counter[str] = Counter()
     for number, block in enumerate(study.data, 1):
@@ -66,24 +80,53 @@ def _models_of(block: dict[str, Any], study: Study) -> frozenset[str] | None:
 
 
 class _Expansion:
-    def __init__(self, study: Study, files: Files, engine: str) -> None:
-        self._study, self._files, self._engine = study, files, engine
+    def __init__(self, study: Study, files: Files, engine: str, metric: str) -> None:
+        self._study, self._files, self._engine, self._metric = study, files, engine, metric
         self._code_key = cache(module_key)
         self._defaults = Corruptions.defaults()
         self._splitting = study.evaluation.model_dump(
             include={"protocol", "folds", "repeats", "unequal_lengths"}
         )
 
-    def of(self, block: dict[str, Any]) -> Iterator[DatasetSpec]:
-        if sum(key in block for key in ("generator", "file", "dataset")) != 1:
-            raise InputError(f"give either generator or file. Found: {', '.join(block) or 'none'}.")
-        make = self._generated if "generator" in block else self._read
-        lists = ["keep_channels", *(() if "generator" in block else LIST_OPTIONS)]
-        block = block | {key: _whole(block[key]) for key in lists if key in block}
-        for part in _paired(block):
-            for choice in combinations({k: v for k, v in part.items() if k != "replicates"}):
-                for replicate in range(replicates_of(block)):
-                    yield make(choice, replicate)
+    def of(self, block: dict[str, Any]) -> list[DatasetSpec]:
+        every, replicates = choices(block, self._study.folder), range(replicates_of(block))
+        if "generator" in block:
+            return [self._generated(choice, number) for choice, _ in every for number in replicates]
+        datasets: list[DatasetSpec] = []
+        too_few: dict[Any, dict[str, TooFewClasses]] = defaultdict(dict)
+        for choice, problem in every:
+            corruptions = self._corruptions(choice)
+            reading = {key: value for key, value in choice.items() if key in READING_KEYS}
+            source = self._files.source(reading, name=problem)
+            try:
+                datasets += [
+                    self._read(source, corruptions, choice, number, "resamples" in block)
+                    for number in replicates
+                ]
+            except TooFewClasses as error:
+                too_few[choice["keep_classes"]][source.name] = error
+        for level, errors in too_few.items():
+            is_met = any(dataset.written["keep_classes"] == level for dataset in datasets)
+            if not (is_met or (datasets and "archive" in block)):
+                raise next(iter(errors.values()))
+            note = f"keep_classes = {level} leaves out {listing(errors)}, with fewer classes."
+            self._files.remarks[datasets[0].source.key].notes.append(note)
+        if "replicates" in block and len(replicates) > 1:
+            self._check_repetition(datasets, len(replicates))
+        return datasets
+
+    def _check_repetition(self, datasets: list[DatasetSpec], count: int) -> None:
+        """Replicates of a given split are of use only where corruptions are drawn afresh."""
+        if given := [dataset for dataset in datasets if dataset.folding.resample is not None]:
+            if not any(dataset.corruptions.steps for dataset in given):
+                raise InputError(
+                    f"replicates = {count} would repeat the given split of {given[0].source.name}. "
+                    f'To split its cases afresh, give resamples = {count}, or protocol = "kfold".'
+                )
+            self._files.remarks[given[0].source.key].notes.append(
+                "Replicates keep the given split: only the seeds and any random corruptions are "
+                "drawn afresh. With resamples in their place, the split is too."
+            )
 
     def _generated(self, choice: dict[str, Any], replicate: int) -> DatasetSpec:
         generator = str(choice["generator"])
@@ -105,15 +148,26 @@ class _Expansion:
         folding = Folding(None, n_folds, n_tested, max(counts) / n_cases, length, length)
         return self._dataset(recipe, corruptions, outline, written, replicate, folding)
 
-    def _read(self, choice: dict[str, Any], replicate: int) -> DatasetSpec:
+    def _corruptions(self, choice: dict[str, Any]) -> Corruptions:
         written = {key: value for key, value in choice.items() if key not in READING_KEYS}
         for key in written.keys() - self._defaults.keys():
-            raise unknown("key", key, [*READ_OPTIONS, "replicates", "models", *self._defaults])
-        corruptions = Corruptions.build(written)
-        source = self._files.source({k: v for k, v in choice.items() if k in READING_KEYS})
-        seed = self._study.seed + replicate
+            if key == "problems":
+                raise InputError("problems goes with archive. For other files, list them in file.")
+            raise unknown("key", key, [*READ_OPTIONS, *_BLOCK_KEYS, "problems", *self._defaults])
+        return Corruptions.build(written)
+
+    def _read(
+        self,
+        source: FileSource,
+        corruptions: Corruptions,
+        choice: dict[str, Any],
+        replicate: int,
+        is_resample: bool,
+    ) -> DatasetSpec:
+        written = {key: value for key, value in choice.items() if key not in READING_KEYS}
+        seed, resample = self._study.seed + replicate, replicate if is_resample else None
         corruptions, outline = corruptions.bind(source.outline, seed)
-        folding = self._files.folding(source, corruptions, outline, seed)
+        folding = self._files.folding(source, corruptions, outline, seed, resample)
         dataset = self._dataset(source, corruptions, outline, written, replicate, folding)
         written = {key: choice[key] for key in READING_FACTORS if key in choice} | written
         return replace(dataset, name=_name(source.name, written, replicate), written=written)
@@ -128,9 +182,9 @@ class _Expansion:
         folding: Folding,
     ) -> DatasetSpec:
         seed = self._study.seed + replicate
-        metric = resolve_metric(self._study.evaluation.metric, outline.class_counts.values())
+        metric = resolve_metric(self._metric, outline.class_counts.values())
         training_key = digest(
-            [source.key, seed, metric, self._splitting],
+            [source.key, seed, metric, self._splitting, folding.resample],
             self._code_key(self._engine, *source.modules),
             self._steps_key(corruptions.in_training),
         )
@@ -152,27 +206,6 @@ class _Expansion:
 
     def _steps_key(self, corruptions: Corruptions) -> list[Any]:
         return [(step.changed, self._code_key(type(step).__module__)) for step in corruptions.steps]
-
-
-def _paired(block: dict[str, Any]) -> list[dict[str, Any]]:
-    """A block for each of several files, with its own test or labels file from their lists."""
-    files = levels("file", block.get("file"))
-    lists = {k: block[k] for k in PATH_OPTIONS if len(levels(k, block.get(k))) > 1}
-    if len(files) < 2 or not lists:
-        return [block]
-    for key, paths in lists.items():
-        if len(paths) != len(files):
-            raise InputError(
-                f"file has {len(files)} entries and {key} has {len(paths)}. They go in pairs."
-            )
-    lists["file"] = files
-    return [block | {key: paths[at] for key, paths in lists.items()} for at in range(len(files))]
-
-
-def _whole(value: Any) -> Any:
-    """A list of channels is one value, and only a list that holds such lists is swept."""
-    is_flat = isinstance(value, list) and not any(isinstance(v, list | tuple) for v in value)
-    return tuple(value) if is_flat and value else value
 
 
 def _name(source: str, written: dict[str, Any], replicate: int) -> str:

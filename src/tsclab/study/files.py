@@ -1,11 +1,13 @@
 """The data that a study reads, as sources with their folds."""
 
 import pickle
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from tsclab.data.corruptions import Corruptions
 from tsclab.data.corruptions.base import Outline
 from tsclab.data.dataset import Dataset
 from tsclab.data.files import load, overview
-from tsclab.data.files.options import PATH_OPTIONS, READ_OPTIONS
+from tsclab.data.files.options import NONE, PATH_OPTIONS, READ_OPTIONS
 from tsclab.data.files.sources.finding import names_file
 from tsclab.data.files.sources.paths import is_pattern
 from tsclab.errors import InputError
@@ -26,6 +28,8 @@ from tsclab.study.spec import Study
 READING_KEYS = ("file", "dataset", *READ_OPTIONS)
 READING_FACTORS = ("window", "step", "rate")
 """The reading options that are factors: they make other cases of the same recordings."""
+
+_MOST_NAMED = 6
 
 
 @dataclass(frozen=True)
@@ -69,24 +73,30 @@ class Files:
         self._study = study
         self._sources: dict[str, FileSource] = {}
         self._names: dict[str, str] = {}
+        self._problems: set[str] = set()
         self._samples: dict[object, str] = {}
         self._foldings: dict[tuple[object, ...], Folding] = {}
 
-    def source(self, reading: dict[str, Any], data: Dataset | None = None) -> FileSource:
+    def source(
+        self, reading: dict[str, Any], data: Dataset | None = None, name: str | None = None
+    ) -> FileSource:
         """The source that a block's `file` and reading options, or its `dataset`, stand for.
 
-        A caller that has read it already passes its `data`.
+        A caller that has read it already passes its `data`, and an archive its `name` for it.
         """
         request = digest({k: id(v) if k == "dataset" else str(v) for k, v in reading.items()})
         if request not in self._sources:
             data = data or _read(reading, self._study.folder)
             series = _checksum(data)
             key = content_key(data, series)
+            self._problems |= {key} if name else set()
             if key not in self.data:
-                self._admit(key, data, self._name(data.name, key, reading))
-            path = (self._study.folder / str(reading.get("file", series))).resolve()
-            sample = self._samples.get(path) or self._samples.get(series, key)
-            self._samples |= {path: sample, series: sample}
+                self._admit(key, data, self._name(name or data.name, key, reading))
+            path = (self._study.folder / str(reading.get("file", key))).resolve()
+            # The archives hold some series several times, as problems with other labels.
+            marks = [path, _labelled_cases_key(data), *[series] * (data.is_test is None)]
+            sample = next(filter(None, map(self._samples.get, marks)), key)
+            self._samples |= dict.fromkeys(marks, sample)
             outline = Outline.of(data.shape[1], data.class_counts, data.channels)
             if data.subjects is not None:
                 outline = outline._replace(n_subjects=len(np.unique(data.subjects)))
@@ -96,14 +106,33 @@ class Files:
         return self._sources[request]
 
     def folding(
-        self, source: FileSource, corruptions: Corruptions, outline: Outline, seed: int
+        self,
+        source: FileSource,
+        corruptions: Corruptions,
+        outline: Outline,
+        seed: int,
+        resample: int | None = None,
     ) -> Folding:
-        """The folds of one replicate, over the classes that the corruptions leave."""
-        key = source.key, seed, *outline.class_counts
+        """The folds of one replicate or resample, over the classes that the corruptions leave."""
+        key = source.key, seed, resample, *outline.class_counts
         if key not in self._foldings:
-            data = corruptions.select(self.data[source.key])
-            self._foldings[key] = self._fold(data, seed, self.remarks[source.key])
+            whole, remarks = self.data[source.key], self.remarks[source.key]
+            if resample is not None:
+                _check_resampling(whole, self._study.evaluation.protocol)
+            folding = self._fold(corruptions.select(whole), seed, resample or 0, remarks)
+            if folding.resample is not None:
+                _note_leaks(whole, folding.resample, source.key in self._problems, remarks)
+            self._foldings[key] = folding
         return self._foldings[key]
+
+    def remarks_on(self, keys: Collection[str]) -> Remarks:
+        """The remarks on some sources. One that holds for several is made once, and names them."""
+        found = [(self.data[k].name, remarks) for k, remarks in self.remarks.items() if k in keys]
+        return Remarks(
+            list(dict.fromkeys(each for _, remarks in found for each in remarks.overviews)),
+            _merged([(name, remarks.notes) for name, remarks in found]),
+            _merged([(name, remarks.warnings) for name, remarks in found]),
+        )
 
     def _name(self, name: str, key: str, reading: dict[str, Any]) -> str:
         """A name for each file, which all its windows share."""
@@ -126,15 +155,18 @@ class Files:
                 "to the length of the longest training series, for models that need one length."
             )
 
-    def _fold(self, data: Dataset, seed: int, remarks: Remarks) -> Folding:
+    def _fold(self, data: Dataset, seed: int, resample: int, remarks: Remarks) -> Folding:
         evaluation, n_cases = self._study.evaluation, len(data.y)
         keeps_split = data.is_test is not None and evaluation.protocol == "auto"
         if evaluation.repeats > 1 and (keeps_split or evaluation.protocol == "leave-one-out"):
             raise InputError(
                 f"repeats = {evaluation.repeats} would repeat the very same folds of {data.name}. "
                 'Leave it out, or give protocol = "kfold".'
+                + " To split its cases afresh, give its block resamples."
+                * keeps_split
             )
-        splits = make_folds(data, evaluation.protocol, evaluation.folds, evaluation.repeats, seed)
+        rule = evaluation.protocol, evaluation.folds, evaluation.repeats
+        splits = make_folds(data, *rule, seed, resample)
         codes, lengths = np.unique(data.y, return_inverse=True)[1], data.lengths
         trains = (split.train(n_cases) for split in splits)
         longest = [lengths[rows].max() for rows in trains if len(rows) and np.ptp(codes[rows])]
@@ -146,11 +178,54 @@ class Files:
             )
         rare = _rare_classes(data, splits, evaluation.folds)
         remarks.notes.extend(f"{data.name}: {note}" for note in rare)
-        remarks.warnings.extend(f"{data.name}: {each}" for each in split_warnings(data, splits))
         tested = np.concatenate([split.test for split in splits])
         chance = float(np.bincount(codes[tested]).max() / len(tested))
-        return Folding(
-            splits, len(splits), len(np.unique(tested)), chance, min(longest), max(longest)
+        sizes = len(splits), len(np.unique(tested)), chance, min(longest), max(longest)
+        if keeps_split:
+            return Folding(None, *sizes, resample)
+        remarks.warnings.extend(f"{data.name}: {each}" for each in split_warnings(data, splits))
+        return Folding(splits, *sizes)
+
+
+def _merged(by_source: list[tuple[str, list[str]]]) -> list[str]:
+    """Each text once, after the names of the sources that it was said of."""
+    sources: dict[str, dict[str, None]] = defaultdict(dict)
+    for name, lines in by_source:
+        for line in lines:
+            text = line.removeprefix(f"{name}: ")
+            sources[text] |= {} if text == line else {name: None}
+    merged = []
+    for text, said_of in sources.items():
+        names = list(said_of)
+        more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+        merged.append(f"{', '.join(names[:_MOST_NAMED])}{more}: {text}" if names else text)
+    return merged
+
+
+def _check_resampling(data: Dataset, protocol: str) -> None:
+    if data.is_test is None:
+        raise InputError(f"{data.name} has no split to resample. For fresh folds, give replicates.")
+    if protocol != "auto":
+        raise InputError(
+            f'resamples redraws the given split, which protocol = "{protocol}" does not use. '
+            "Leave out one of them."
+        )
+    if data.groups is not None or data.places is not None:
+        raise InputError(
+            f"A resample of {data.name} would train and test on one subject or recording. To keep "
+            'them apart, give replicates with protocol = "holdout" or "kfold".'
+        )
+
+
+def _note_leaks(data: Dataset, resample: int, is_problem: bool, remarks: Remarks) -> None:
+    """Warn where a given split or its resamples leak. An archive's problems share one warning."""
+    assert data.is_test is not None
+    leaks = split_warnings(data, [Split(np.flatnonzero(data.is_test))])
+    (remarks.notes if is_problem else remarks.warnings).extend(f"{data.name}: {x}" for x in leaks)
+    if is_problem if leaks else resample and data.links is not None:
+        remarks.warnings.append(
+            f"{data.name}: some test cases may share points or a subject with a training case, "
+            "which can flatter every model's score."
         )
 
 
@@ -160,6 +235,12 @@ def content_key(data: Dataset, checksum: str | None = None) -> str:
     columns += vars(data.places).values() if data.places is not None else []
     texts = [None if column is None else list(map(str, column)) for column in columns]
     return digest(checksum or _checksum(data), texts, data.channels, data.rate)
+
+
+def _labelled_cases_key(data: Dataset) -> str:
+    """A key for the series with their labels, in whatever order and split."""
+    sums = (crc32(np.ascontiguousarray(series, dtype=np.float64).data) for series in data.X)
+    return digest(sorted(zip(sums, map(str, data.y), strict=True)))
 
 
 def _checksum(data: Dataset) -> str:
@@ -179,7 +260,7 @@ def _read(reading: dict[str, Any], folder: Path) -> Dataset:
         return reading["dataset"]
     for key, value in options.items():
         is_path = key in PATH_OPTIONS or (key == "group" and names_file(str(value)))
-        if is_path and isinstance(value, str | Path):
+        if is_path and isinstance(value, str | Path) and str(value).lower() != NONE:
             options[key] = folder / Path(value).expanduser()
     name = Path(str(reading["file"])).expanduser()
     is_bare = not name.suffix and len(name.parts) == 1 and not is_pattern(str(name))

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from tsclab.data.conform import LengthPolicy
 from tsclab.errors import InputError, unknown
+from tsclab.evaluation.metrics import METRICS
 from tsclab.evaluation.splits import Protocol
 from tsclab.study.builtin import study_path
 
@@ -29,6 +30,7 @@ class Evaluation(BaseModel):
     train_scores: bool = False
     measure_memory: bool = True
     target: float | None = Field(None, gt=0, le=1)
+    cost_limit: float | None = Field(None, gt=0)
     time_limit: float = Field(4 * 3600, gt=0)
     memory_limit_gb: float | None = Field(None, gt=0)
 
@@ -38,19 +40,47 @@ class Evaluation(BaseModel):
         return value.lower() if isinstance(value, str) else value
 
 
+class Published(BaseModel):
+    """Others' scores on the study's problems: a study file's ``[published]``."""
+
+    model_config = _CLOSED
+
+    file: Path
+    sheet: str | None = None
+    models: list[str] | None = Field(None, min_length=1)
+    metric: str = "accuracy"
+    resamples: int | None = Field(None, ge=1)
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _accept_one_name(cls, models: Any) -> Any:
+        return [models] if isinstance(models, str) else models
+
+    @field_validator("metric")
+    @classmethod
+    def _know_metric(cls, metric: str) -> str:
+        if metric.lower() not in METRICS:
+            raise unknown("metric", metric, METRICS)
+        return metric.lower()
+
+
 class Study(BaseModel):
     """What to run. The fields are those of a study file.
 
     Parameters
     ----------
     data : list of dict
-        Blocks, each with a ``generator``, a ``file`` or a ``dataset`` (a `Dataset`), and factors.
-        Lists are swept as a full grid.
+        Blocks, each with a ``generator``, a ``file``, an ``archive`` or a ``dataset`` (a
+        `Dataset`), and factors. Lists are swept as a full grid.
     models : dict or list
         For each name, a dict of parameters, in which lists are the grid; or an estimator object;
         or a dict whose ``estimator`` is an object, a class or its name. A list holds built-in
         names and estimator objects.
     evaluation : dict, optional
+    published : dict, optional
+        A ``file`` of others' scores to rank beside the models, and which ``models`` of it.
+    ablation : dict, optional
+        For the name of a model, a dict of changes to its parameters, or a list of such dicts.
     name : str, default "study"
     seed : int, default 123
     folder : path, optional
@@ -68,6 +98,8 @@ class Study(BaseModel):
     data: list[dict[str, Any]] = Field(min_length=1)
     evaluation: Evaluation = Evaluation.model_validate({})
     models: dict[str, Any] = Field(min_length=1)
+    published: Published | None = None
+    ablation: dict[str, list[dict[str, Any]]] = Field(default_factory=dict)
     folder: Path = Field(default_factory=Path.cwd)
     _path: Path | None = PrivateAttr(None)
 
@@ -81,6 +113,13 @@ class Study(BaseModel):
     @classmethod
     def _accept_one_block(cls, data: Any) -> Any:
         return [data] if isinstance(data, dict) else data
+
+    @field_validator("ablation", mode="before")
+    @classmethod
+    def _accept_one_table(cls, ablation: Any) -> Any:
+        if not isinstance(ablation, dict):
+            return ablation
+        return {name: [each] if isinstance(each, dict) else each for name, each in ablation.items()}
 
     @field_validator("models", mode="before")
     @classmethod
@@ -107,6 +146,16 @@ class Study(BaseModel):
         study._path = path.resolve() if path == Path(source) else None
         return study
 
+    def on_archive(self, archive: str | Path) -> Self:
+        """The same study on the problems of another folder, which its name then tells."""
+        if not any("archive" in block for block in self.data):
+            raise InputError(f"archive does not apply: no block of {self.name} has an archive.")
+        folder = Path(archive).expanduser().resolve()
+        data = [
+            block | {"archive": str(folder)} if "archive" in block else block for block in self.data
+        ]
+        return self.model_copy(update={"data": data, "name": f"{self.name}-{folder.name}"})
+
     @property
     def path(self) -> Path | None:
         """The user's file that it was read from, if any."""
@@ -117,8 +166,10 @@ def _explain(error: ErrorDetails) -> str:
     *parents, key = map(str, error["loc"])
     where = ".".join([*parents, key])
     if error["type"] == "extra_forbidden":
-        table = Evaluation if parents else Study
+        tables: dict[str, type[BaseModel]] = {"evaluation": Evaluation, "published": Published}
+        table = tables[parents[0]] if parents else Study
         return str(unknown("key", where, (".".join([*parents, k]) for k in table.model_fields)))
     if error["type"] in ("missing", "too_short"):
         return f"The study has no {where}. `tsclab init` writes an example."
-    return f"{where} = {error['input']!r} is not valid. {error['msg']}."
+    reason = error["msg"].removeprefix("Value error, ").removesuffix(".")
+    return f"{where} = {error['input']!r} is not valid. {reason[:1].upper()}{reason[1:]}."

@@ -7,6 +7,10 @@ from tsclab.data.corruptions.base import Corruption, Outline
 from tsclab.errors import InputError
 
 
+class TooFewClasses(InputError):
+    """A source has fewer classes than are to be kept."""
+
+
 class KeepClasses(Corruption):
     """Some classes, with all their cases. A smaller number keeps a subset of a larger one."""
 
@@ -20,7 +24,7 @@ class KeepClasses(Corruption):
     def bind(self, outline: Outline, rng: np.random.Generator) -> tuple[Self | None, Outline]:
         counts, n_kept = outline.class_counts, int(self.keep_classes)
         if n_kept > len(counts):
-            raise InputError(f"keep_classes = {n_kept}, of only {len(counts)} classes.")
+            raise TooFewClasses(f"keep_classes = {n_kept}, of only {len(counts)} classes.")
         bound = self.model_copy()
         bound._labels = tuple(rng.permutation(sorted(counts))[:n_kept].tolist())
         kept = {label: count for label, count in counts.items() if label in bound._labels}

@@ -19,7 +19,8 @@ from tsclab.data.files.options import ReadOptions
 from tsclab.data.files.questions import not_applicable
 from tsclab.data.files.reading import Reading
 from tsclab.data.files.schema import Schema
-from tsclab.data.files.sources.finding import BUNDLED, bundled_file, source_name
+from tsclab.data.files.sources.archives import companion_test_file, how_to_get
+from tsclab.data.files.sources.finding import BUNDLED, bundled_file, names_file, source_name
 from tsclab.data.files.sources.gathering import Source, gather
 from tsclab.data.files.sources.paths import is_pattern
 from tsclab.data.files.tables.columns import release_memory
@@ -35,7 +36,8 @@ def load(source: Source, **options: Any) -> Dataset:
         A file, a folder, a zip, a path with fields such as ``logs/{label}/s{subject}_*.csv``, a
         DataFrame, or one of the names in `BUNDLED`, which come with their own test cases.
     test : str, Path or DataFrame, optional
-        Test cases, which are appended and marked in ``is_test``.
+        Test cases, which are appended and marked in ``is_test``. For a file NAME_TRAIN, they are
+        by default those of the NAME_TEST beside it; "none" reads the one file alone.
     label, group, id, time, stacked : str, optional
         The columns of classes, of subjects, of what tells cases apart, of times, and of each
         row's channel. By default, those of the usual names; "none" says that there is none.
@@ -74,10 +76,13 @@ def load(source: Source, **options: Any) -> Dataset:
     return reading.to_dataset()
 
 
-def read(source: Source, **options: Any) -> Reading:
-    """Read as `load` does, but keep the schema, and take a source that has no labels too."""
+def read(source: Source, *, find_test: bool = True, **options: Any) -> Reading:
+    """Read as `load` does, but keep the schema, and take a source that has no labels too.
+
+    Without `find_test`, a NAME_TRAIN file stands for its own cases alone.
+    """
     parsed = ReadOptions.parse(options)
-    return _read(source, parsed, needs_labels=parsed.schema is not None)
+    return _read(source, parsed, parsed.schema is not None, find_test)
 
 
 def read_by(schema: Schema | dict[str, Any], source: Source, **options: Any) -> Reading:
@@ -90,18 +95,26 @@ def read_by(schema: Schema | dict[str, Any], source: Source, **options: Any) -> 
     for option in ("test", "labels"):
         if getattr(parsed, option) is not None:
             raise not_applicable(option, "no labels are read")
-    return _read(source, parsed, needs_labels=False)
+    return _read(source, parsed, needs_labels=False, find_test=False)
 
 
-def _read(source: Source, options: ReadOptions, needs_labels: bool) -> Reading:
-    test = options.test
-    if not isinstance(source, Source) or not isinstance(test, Source | None):
+def _read(
+    source: Source, options: ReadOptions, needs_labels: bool, find_test: bool = True
+) -> Reading:
+    if not isinstance(source, Source) or not isinstance(options.test, Source | None):
         raise InputError("Give a path, a name or a DataFrame. For arrays, use from_arrays(X, y).")
+    test = options.test
     if bundled := _bundled_name(source):
         if test is not None:
             raise not_applicable("test", f"{bundled} comes with its own test cases")
         source, test = (bundled_file(bundled, part) for part in ("TRAIN", "TEST"))
+    elif options.rules_out("test"):
+        test, find_test, options = None, False, replace(options, test=None)
     reading = _read_one(source, options, needs_labels)
+    if test is None and find_test and (test := _found_test(source, options, reading)):
+        reading.notes.append(
+            f'The test cases are from {test.name}. Give test = "none" to leave them out.'
+        )
     if test is None:
         return reading
     assert reading.schema is not None
@@ -110,6 +123,13 @@ def _read(source: Source, options: ReadOptions, needs_labels: bool) -> Reading:
     with blamed_on("Test cases"):
         reading = reading.with_test(held_out)
     return replace(reading, name=reading.name.removesuffix("_TRAIN"))
+
+
+def _found_test(source: Source, options: ReadOptions, reading: Reading) -> Path | None:
+    """The NAME_TEST of a NAME_TRAIN, unless that has a split, or its labels or groups apart."""
+    has_second_file = options.labels is not None or names_file(options.group or "")
+    is_whole = has_second_file or reading.about.is_test is not None
+    return None if is_whole else companion_test_file(source)
 
 
 def _bundled_name(source: Source) -> str | None:
@@ -140,7 +160,9 @@ def _read_one(source: Source, options: ReadOptions, needs_labels: bool) -> Readi
 def _check_exists(source: str | Path) -> None:
     path = Path(source).expanduser()
     if len(path.parts) == 1 and not (path.suffix or is_pattern(str(path)) or path.exists()):
-        raise unknown("file or bundled dataset", str(source), BUNDLED)
+        error = unknown("file or bundled dataset", str(source), BUNDLED)
+        train = str(Path("UCR", path, f"{path}_TRAIN.ts"))
+        raise InputError(f"{error}\n{how_to_get(path.name, 'UCR')}\nThen give {train!r}.")
 
 
 def _stretches(

@@ -82,7 +82,7 @@ def _as_given(value: Any) -> Any:
 class ReadOptions:
     """What the user says about a source. None leaves it to inference; "none" rules a role out."""
 
-    test: Any = _option("SOURCE", "Test on these cases.", _as_given)
+    test: Any = _option("SOURCE", "Test on these cases, or none.", _as_given)
     label: str | None = _option("COL", "The column of classes.")
     labels: Any = _option("FILE", "A second file with the labels, by id or by row.", _as_given)
     group: str | None = _option("COL|FILE", "The column or the file of subjects, or none.")

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from tsclab.analysis.benchmark.standings import standings
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.recommendation.verdict import recommend
 
@@ -47,6 +48,7 @@ class Look:
 
 Palette: TypeAlias = dict[str, Look]
 RECOMMENDED = Look(NAVY, "o", weight=1.9)
+PUBLISHED = Look("#444444", "d", weight=0.8)
 
 
 def palette(models: pd.DataFrame) -> Palette:
@@ -63,6 +65,9 @@ def palette(models: pd.DataFrame) -> Palette:
 def palette_of(analysis: Analysis) -> Palette:
     """The same, but where a model is recommended it comes first, and the others step back."""
     looks, verdict = palette(analysis.run.models), recommend(analysis)
+    compared = standings(analysis) if analysis.run.published and analysis.models else None
+    if compared:
+        looks |= dict.fromkeys([*compared.published, *compared.marked.published], PUBLISHED)
     if verdict is None or verdict.recommended is None:
         return looks
     del looks[verdict.recommended]

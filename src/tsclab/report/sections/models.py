@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from tsclab.analysis.benchmark.standings import standings
 from tsclab.analysis.comparison import Comparison
 from tsclab.analysis.levels import among
 from tsclab.analysis.measures import title
@@ -19,6 +20,7 @@ from tsclab.analysis.statistics.reliability import reliability
 from tsclab.analysis.statistics.significance import DECIMALS
 from tsclab.report.exhibits import Chart, Exhibit, Part, Prose, Table, with_points
 from tsclab.report.plots import classes, models
+from tsclab.report.plots.benchmark import explain_mark
 from tsclab.report.plots.palette import RECOMMENDED, palette_of
 from tsclab.report.text import capital, percent, short
 from tsclab.report.wording.findings import disagreement
@@ -37,22 +39,23 @@ def ranking_chart(analysis: Analysis) -> Iterator[Exhibit]:
     """Each model's score, the best first."""
     if not analysis.models:
         return
-    comparison, looks, metric = analysis.comparison, palette_of(analysis), analysis.metric
+    comparison, looks, metric = standings(analysis), palette_of(analysis), analysis.metric
 
     def draw() -> Figure:
         table = ranking(analysis).head(len(comparison.models))
+        table = table.assign(model=comparison.marked.models)
         is_other = table["model"].map(lambda model: looks[model] is not RECOMMENDED)
         tie = table[metric].round(DECIMALS).ne(table[metric].round(DECIMALS).shift()).cumsum()
         results = analysis.results[among(analysis.results["dataset"], comparison.datasets)]
         order = np.lexsort((is_other, tie))
-        return models.scores(table.iloc[order], metric, results["chance"].mean(), looks)
+        figure = models.scores(table.iloc[order], metric, results["chance"].mean(), looks)
+        return explain_mark(figure, comparison)
 
-    caption = f"{_basis(analysis)} Lines are 95% intervals."
+    caption = f"{_basis(analysis, comparison)} Lines are 95% intervals."
     yield Chart("ranking", f"{capital(title(metric))} of each model", caption, draw)
 
 
-def _basis(analysis: Analysis) -> str:
-    comparison = analysis.comparison
+def _basis(analysis: Analysis, comparison: Comparison) -> str:
     if len(comparison.datasets) == 1:
         return "On the data as it is." if len(analysis.stressed) else ""
     over = f"Means over {counted(len(comparison.datasets), 'dataset')}."
@@ -65,7 +68,7 @@ def _basis(analysis: Analysis) -> str:
 
 def leaders(analysis: Analysis) -> Iterator[Exhibit]:
     """Who leads, and how surely."""
-    comparison, metric = analysis.comparison, title(analysis.metric)
+    comparison, metric = standings(analysis), title(analysis.metric)
     looks = palette_of(analysis)
     verdict = (
         "Two-sided Wilcoxon-Holm tests at the 5% level cannot tell apart models that share a "
@@ -73,7 +76,7 @@ def leaders(analysis: Analysis) -> Iterator[Exhibit]:
         if comparison.testable
         else ""
     )
-    caption = f"{_basis(analysis)} {INTERVALS} {verdict}"
+    caption = f"{_basis(analysis, comparison)} {INTERVALS} {verdict}"
     yield Table(
         "ranking",
         f"Models by {metric}",
@@ -89,15 +92,15 @@ def leaders(analysis: Analysis) -> Iterator[Exhibit]:
             "Paired differences from the leader",
             "Student's 95% intervals over datasets, each on its own. The p values are "
             f"Wilcoxon's, with Holm's correction for all pairs. {disagreement(comparison)}",
-            partial(models.differences, comparison, looks),
+            lambda: explain_mark(models.differences(comparison.marked, looks), comparison),
             table="pairs",
         )
         caption = f"Differences in {metric}, model minus against, dataset by dataset."
         yield Table("pairs", "Every pair of models", caption, comparison.pairs, folded=True)
-    yield from _boxes(comparison, analysis)
+    yield from _boxes(analysis.comparison, analysis)
     if analysis.metric != "f1":
         yield from _boxes(analysis.compare("f1"), analysis)
-    caption = f"{_basis(analysis)} An empty value is undefined."
+    caption = f"{_basis(analysis, analysis.comparison)} An empty value is undefined."
     yield Table("metrics", "Every metric", caption, analysis.means.reset_index, folded=True)
 
 
@@ -214,7 +217,7 @@ def probabilities(analysis: Analysis) -> Iterator[Exhibit]:
 
 def further_tests(analysis: Analysis) -> Iterator[Exhibit]:
     """Tests of all models at once, and those of the published study."""
-    comparison = analysis.comparison
+    comparison = standings(analysis).marked
     if comparison.testable:
         caption = "Friedman's test is paired. That of Kruskal and Wallis is not."
         yield Table(
@@ -242,9 +245,11 @@ def _critical_difference(comparison: Comparison, analysis: Analysis) -> Iterator
         f"critical_difference_{comparison.measure}",
         f"Critical differences in {title(comparison.measure)}",
         caption,
-        partial(models.critical_difference, comparison, palette_of(analysis)),
+        lambda: explain_mark(
+            models.critical_difference(comparison.marked, palette_of(analysis)), comparison
+        ),
     )
-    ranks = comparison.mean_ranks.rename("mean_rank").rename_axis("model")
+    ranks = comparison.marked.mean_ranks.rename("mean_rank").rename_axis("model")
     yield from with_points(chart, ranks.reset_index)
 
 

@@ -5,6 +5,7 @@ from itertools import chain
 
 import pandas as pd
 
+from tsclab.analysis.benchmark.standings import is_benchmark, standings
 from tsclab.analysis.comparison import Comparison
 from tsclab.analysis.design.curves import Outcome, breaking_points, curves
 from tsclab.analysis.design.descriptors import descriptor_fit
@@ -18,6 +19,7 @@ from tsclab.analysis.statistics.leaks import Leak
 from tsclab.analysis.statistics.variance import Term
 from tsclab.report.text import amount, percent
 from tsclab.report.wording.answer import answer, data_warnings
+from tsclab.report.wording.benchmark import ablation_findings, published_cautions, published_scope
 from tsclab.report.wording.phrases import counted, listing, scope_note
 
 SHARED_NOISE = (
@@ -54,20 +56,27 @@ def cautions(analysis: Analysis) -> Iterator[str]:
         )
     if len(run.summary):
         yield from _left_out(analysis)
+    if analysis.models:
+        yield from published_cautions(analysis)
 
 
 def conclusions(analysis: Analysis) -> Iterator[str]:
     """Which model leads, how surely, and what breaks it."""
     if verdict := answer(analysis):
-        yield from chain(*verdict.parts.values())
+        yield from chain(ablation_findings(analysis), *verdict.parts.values())
         return
     if not analysis.models:
         return
-    ranked = analysis.design.loc[analysis.comparison.datasets]
-    scope = Scope({factor: ordered(ranked[factor]) for factor in analysis.factors})
+    comparison = standings(analysis)
+    ranked = analysis.design.loc[comparison.datasets]
+    factors = [f for f in analysis.factors if f != "source" or not is_benchmark(analysis)]
+    scope = Scope({factor: ordered(ranked[factor]) for factor in factors})
     yield f"{_leader(analysis)} {scope_note(scope)}".strip()
-    if analysis.comparison.testable:
-        yield f"{rivals(analysis.comparison)} {disagreement(analysis.comparison)}".strip()
+    if comparison.published:
+        yield published_scope(analysis)
+    if comparison.testable:
+        yield f"{rivals(comparison)} {disagreement(comparison)}".strip()
+    yield from ablation_findings(analysis)
     yield from _causes(analysis)
     yield from _breaking(analysis)
     if tuned_models(analysis) and not _selects_on_test(analysis):
@@ -104,7 +113,7 @@ def _leak(analysis: Analysis) -> str:
 
 
 def _left_out(analysis: Analysis) -> Iterator[str]:
-    comparison, metric = analysis.comparison, title(analysis.metric)
+    comparison, metric = standings(analysis), title(analysis.metric)
     finished = analysis.run.summary["model"].unique()
     if undefined := [model for model in finished if model not in analysis.models]:
         yield f"Not ranked, because {metric} is undefined for them: {listing(undefined)}."
@@ -125,9 +134,12 @@ def _leader(analysis: Analysis) -> str:
         score += f" (95% interval {best['low']:.3f} to {best['high']:.3f})"
     if "below_ceiling" in table:
         score += f", where the best possible is {best[metric] + best['below_ceiling']:.3f}"
-    n = len(analysis.comparison.datasets)
-    measure = title(metric) if n == 1 else f"mean {title(metric)} over {n:,} datasets"
-    if len(analysis.comparison.models) == 1:
+    comparison = standings(analysis)
+    n, unit = len(comparison.datasets), "dataset"
+    if is_benchmark(analysis):
+        n, unit = len(comparison.scores), "problem"
+    measure = title(metric) if n == 1 else f"mean {title(metric)} over {counted(n, unit)}"
+    if len(comparison.models) == 1:
         return f"The {measure} of {model} is {score}."
     extreme = "highest" if direction(metric) > 0 else "lowest"
     level = table.index[(table[metric] - best[metric]).abs() < 1e-10]

@@ -89,7 +89,8 @@ def _width(row: Row) -> int:
 
 
 def _is_title(row: Row, width: int) -> bool:
-    return _width(row) < min(3, width) and not all(map(is_value, row))
+    names_all_but_index = len(row) == width and all(map(str.strip, row[1:]))
+    return _width(row) < min(3, width) and not (names_all_but_index or all(map(is_value, row)))
 
 
 def _is_units(row: Row, following: Row) -> bool:
