@@ -59,6 +59,14 @@ def test_the_worst_risk_is_first_with_the_model_that_bears_it_better():
     assert better.startswith("steady keeps 0.") and "noise of 0.25 SD" in milder
 
 
+def test_of_equal_models_the_one_that_bears_faults_is_recommended():
+    models = {"steady": 1.0, "quick": lambda recipe: 1 - 0.3 * recipe.get("added_noise", 0)}
+    assert answer(Analysis(on_file(models))).recommended == "quick"
+    found = answer(Analysis(on_file(models, [{}, {"added_noise": 1, "noise_on": "test"}])))
+    assert found.recommended == "steady"
+    assert found.sentences[1] == "Of the 2 models with the best score, it bears faults best."
+
+
 @pytest.mark.parametrize(("ceiling", "half_at"), [(0.95, 0.3), (0.8, 0.02), (1, 0.05)])
 def test_the_forecast_holds_the_curve_that_made_the_scores(ceiling, half_at):
     skill = learner(ceiling, half_at)

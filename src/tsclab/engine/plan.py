@@ -55,7 +55,8 @@ class Plan:
 
     def with_models(self, entries: dict[str, Any]) -> Self:
         """The same study with other models."""
-        models = [build_model(name, entry) for name, entry in entries.items()]
+        kept = {m.name: m for m in self.models if entries.get(m.name) is self.study.models[m.name]}
+        models = [kept.get(name) or build_model(name, entry) for name, entry in entries.items()]
         return replace(self, study=self.study.model_copy(update={"models": entries}), models=models)
 
     def remarks(self) -> Remarks:

@@ -43,21 +43,25 @@ def sweeps(analysis: Analysis) -> dict[tuple[str, bool], Sweep]:
     return longest
 
 
-@once
 def stress_curves(analysis: Analysis) -> dict[tuple[str, bool], Curves]:
-    """The `sweeps` as curves, of the models that met them."""
-    found = {}
-    for key, sweep in sweeps(analysis).items():
-        unchanged = Corruptions.defaults()[key[0]]
-        steps = [(unchanged, sweep.reference), *sweep.levels]
-        spell = str if isinstance(unchanged, str) else float
-        levels = {name: spell(level) for level, variant in steps for name in variant.datasets}
-        datasets = pd.DataFrame({"panel": "", "level": pd.Series(levels)})
-        points = analysis.at(datasets)
-        met = points.loc[points["level"] != unchanged, "model"]
-        points = points[points["model"].isin(met)]
-        found[key] = Curves(key[0], ordered(datasets["level"]), datasets, points, Scope())
-    return found
+    """The `sweeps` as curves."""
+    return {key: found for key in sweeps(analysis) if (found := stress_curve(analysis, *key))}
+
+
+@once
+def stress_curve(analysis: Analysis, name: str, test_only: bool) -> Curves | None:
+    """The curves of the models that met one of the `sweeps`, if the study has it."""
+    if (sweep := sweeps(analysis).get((name, test_only))) is None:
+        return None
+    unchanged = Corruptions.defaults()[name]
+    spell = str if isinstance(unchanged, str) else float
+    steps = [(unchanged, sweep.reference), *sweep.levels]
+    levels = {dataset: spell(level) for level, variant in steps for dataset in variant.datasets}
+    datasets = pd.DataFrame({"panel": "", "level": pd.Series(levels)})
+    points = analysis.at(datasets)
+    met = points.loc[points["level"] != unchanged, "model"]
+    points = points[points["model"].isin(met)]
+    return Curves(name, ordered(datasets["level"]), datasets, points, Scope())
 
 
 def is_all_answered(analysis: Analysis) -> bool:

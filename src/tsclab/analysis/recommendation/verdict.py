@@ -6,10 +6,10 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from tsclab.analysis.design.curves import Curves, Outcome, breaking_points
+from tsclab.analysis.design.curves import Outcome, breaking_points
 from tsclab.analysis.measures import COSTS
 from tsclab.analysis.overview import Analysis, once
-from tsclab.analysis.recommendation.stress import stress_curves
+from tsclab.analysis.recommendation.stress import stress_curve
 from tsclab.analysis.recommendation.variants import clean_datasets, has_one_source, variants
 from tsclab.analysis.statistics.errors import RESULT, TestCases
 from tsclab.analysis.statistics.intervals import ESTIMATE, luck_of_the_best
@@ -36,8 +36,8 @@ class Recommendation:
 
     `models` has the clean scores, best first, with their ``standing``, their ``seconds`` per fold,
     their ``case_seconds`` to predict one case of many, and their ``model_bytes``. `expected` is
-    the recommended model's score without the luck of being the best. `gain` is what all training
-    cases add to about half of them. `analysis` goes by the metric that ranks the models here.
+    the recommended model's score without the luck of being the best. `analysis` goes by the
+    metric that ranks the models here.
     """
 
     analysis: Analysis
@@ -46,9 +46,6 @@ class Recommendation:
     models: pd.DataFrame
     expected: pd.DataFrame
     behind: pd.DataFrame
-    noise: pd.DataFrame
-    test_noise: pd.DataFrame
-    gain: pd.DataFrame
 
     def that_are(self, *standings: Standing) -> list[str]:
         """The models with any of these standings, the best first."""
@@ -110,7 +107,6 @@ def recommend(analysis: Analysis) -> Recommendation | None:
     leads = analysis.leads(clean, list(models.index), within=[])
     behind = leads[leads["model"].isin(skilled[:1])].set_index("other")
     standing = [_standing(model, analysis, skilled, behind) for model in models.index]
-    curves = stress_curves(analysis)
     return Recommendation(
         analysis=analysis,
         chance=models["chance"].max(),
@@ -118,14 +114,12 @@ def recommend(analysis: Analysis) -> Recommendation | None:
         models=models.assign(standing=standing),
         expected=_expected(models.drop(analysis.guessers, errors="ignore"), results, skilled),
         behind=behind,
-        noise=_tolerance(curves.get(("added_noise", False)), skilled),
-        test_noise=_tolerance(curves.get(("added_noise", True)), skilled),
-        gain=_gain(analysis, results, skilled),
     )
 
 
 def _clean_scores(analysis: Analysis, clean: pd.DataFrame) -> pd.DataFrame:
-    """Each model's estimate and costs. The best is first; of equals, the fastest."""
+    """Each model's estimate and costs. The best is first. Of equals, that is the one with the
+    best mean score ``under_faults`` of the test cases, and then the fastest."""
     summary = analysis.scored[analysis.scored["dataset"].isin(clean.index)]
     summary = summary[[*RESULT, *COSTS]].merge(analysis.run.sizes, on=RESULT)
     means = summary.groupby("model", observed=True).mean(numeric_only=True)
@@ -136,7 +130,11 @@ def _clean_scores(analysis: Analysis, clean: pd.DataFrame) -> pd.DataFrame:
         model_bytes=means["model_bytes"],
         rank=-models["value"].round(DECIMALS),
     )
-    return models.sort_values(["rank", "seconds"])
+    is_faulty = analysis.datasets["test_only"] & ~analysis.datasets["partial"]
+    faulty = analysis.scored[analysis.scored["dataset"].map(is_faulty)]
+    under_faults = faulty.groupby("model", observed=True)[analysis.metric].mean().round(DECIMALS)
+    models = models.assign(under_faults=under_faults)
+    return models.sort_values(["rank", "under_faults", "seconds"], ascending=[True, False, True])
 
 
 def _standing(model: str, analysis: Analysis, skilled: list[str], behind: pd.DataFrame) -> Standing:
@@ -160,15 +158,15 @@ def _expected(learners: pd.DataFrame, results: pd.DataFrame, skilled: list[str])
     return best.assign(value=np.maximum(best["value"] - luck, best["low"]))
 
 
-def _tolerance(curves: Curves | None, models: list[str]) -> pd.DataFrame:
+def noise_tolerated(found: Recommendation, test_only: bool) -> pd.DataFrame:
     """The noise at which each model has lost half of its lead, and the most that was tried.
 
     The value is interpolated. The curve's shape between levels is unknown, so the interval
     reaches out to levels that were tried.
     """
-    if curves is None:
+    if (curves := stress_curve(found.analysis, "added_noise", test_only)) is None:
         return pd.DataFrame(columns=ESTIMATE)
-    breaks = breaking_points(curves, models, 1).set_index("model")
+    breaks = breaking_points(curves, found.skilled, 1).set_index("model")
     breaks = breaks[(breaks["outcome"] != Outcome.NO_LEAD) & (breaks["to"] > breaks["from"])]
     tried = curves.points.set_index("model")["level"]
     return breaks.assign(
@@ -178,8 +176,10 @@ def _tolerance(curves: Curves | None, models: list[str]) -> pd.DataFrame:
     )
 
 
-def _gain(analysis: Analysis, clean: pd.DataFrame, models: list[str]) -> pd.DataFrame:
+def last_gain(found: Recommendation) -> pd.DataFrame:
     """What each model gains from the training fraction nearest to a half, to all."""
+    analysis, models = found.analysis, found.skilled
+    clean = analysis.located(pd.DataFrame({"level": 0}, clean_datasets(analysis)))
     fewer = [each for each in variants(analysis) if each.changes.keys() == {"train_fraction"}]
     if not fewer or not models:
         return pd.DataFrame(columns=ESTIMATE)

@@ -7,7 +7,7 @@ from itertools import chain
 import pandas as pd
 
 from tsclab.analysis.overview import Analysis, once
-from tsclab.analysis.recommendation.verdict import Standing, recommend
+from tsclab.analysis.recommendation.verdict import Standing, last_gain, noise_tolerated, recommend
 from tsclab.analysis.statistics.intervals import ESTIMATE
 from tsclab.report.wording.choice import of_models, readable
 from tsclab.report.wording.learning import of_learning
@@ -70,7 +70,8 @@ def answer(analysis: Analysis) -> Answer | None:
     if (found := recommend(analysis)) is None:
         return None
     estimates = {found.metric: found.models, "expected": found.expected, "behind": found.behind}
-    estimates |= {"gain": found.gain, "noise": found.noise, "test_noise": found.test_noise}
+    estimates |= {"gain": last_gain(found), "noise": noise_tolerated(found, test_only=False)}
+    estimates |= {"test_noise": noise_tolerated(found, test_only=True)}
     stacked = pd.concat({name: rows[ESTIMATE] for name, rows in estimates.items()})
     numbers = stacked.astype(float).rename_axis(["quantity", "model"]).swaplevel().reset_index()
     tied = found.that_are(Standing.AS_GOOD, Standing.UNDECIDED)

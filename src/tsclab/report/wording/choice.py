@@ -69,8 +69,12 @@ def _units(found: Recommendation) -> str:
 
 def _reason(learners: pd.DataFrame, best: str) -> Iterator[str]:
     behind = learners.at[best, "value"] - learners["value"].drop(best)
-    if n_equal := int((behind.abs() < 1e-10).sum()):
-        yield f"It is the fastest of the {n_equal + 1} models with the best score."
+    if len(equals := behind.index[behind.abs() < 1e-10]):
+        among = f"the {len(equals) + 1} models with the best score"
+        if learners.at[best, "under_faults"] > learners.loc[equals, "under_faults"].max():
+            yield f"Of {among}, it bears faults best."
+        else:
+            yield f"It is the fastest of {among}."
     elif (behind < 0).any():
         yield "It scored highest of the models that clearly beat chance."
     elif len(behind):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tsclab.analysis.measures import title
 from tsclab.analysis.recommendation.risks import risks
-from tsclab.analysis.recommendation.stress import stress_curves
+from tsclab.analysis.recommendation.stress import stress_curve, sweeps
 from tsclab.analysis.recommendation.verdict import NEGLIGIBLE, Recommendation
 from tsclab.data.corruptions import CORRUPTIONS, Corruptions
 from tsclab.report.wording.phrases import listing
@@ -35,21 +35,26 @@ def of_risks(found: Recommendation) -> Iterator[str]:
             f"{lowest['value']:.3f}, with {in_words(lowest)}."
         )
     else:
-        start = f"In use, its {metric} would fall from {worst['reference'].iloc[0]:.3f}"
+        start = f"{_where(found)}, its {metric} falls from {worst['reference'].iloc[0]:.3f}"
         yield f"{start} {_falls(worst.head(MOST_NAMED))}."
         yield from _better(harmful)
         if len(milder := _milder(harmful)):
             yield f"Milder faults hurt too: it falls {_falls(milder.head(MOST_NAMED - 1))}."
         if len(worst) > MOST_NAMED:
             yield f"It also falls {_falls(worst.iloc[MOST_NAMED:])}."
-        most = table.groupby("stress", sort=False)["loss"].max()
-        if borne := [CORRUPTIONS[name].title for name in most.index[most <= NEGLIGIBLE]]:
-            yield f"These cost at most {NEGLIGIBLE} at every level tried: {listing(borne)}."
+        if len(borne := _borne(table)):
+            faults = listing(in_words(row) for _, row in borne.iterrows())
+            yield f"It loses at most {NEGLIGIBLE} with any of {faults}."
     yield from _trained_in_noise(found, harmful)
-    tested = next(c for key, c in stress_curves(found.analysis).items() if key[1]).datasets.index[0]
-    cases = found.analysis.results.set_index("dataset").loc[[tested], "error"].iloc[0].cases
-    if cases.n_cases < found.cases.n_cases:
-        yield f"Faults were tried on {cases.n_cases:,} of the test cases."
+
+
+def _where(found: Recommendation) -> str:
+    """Says so if faults were tried on fewer cases, whose own score may differ from the whole's."""
+    sweep = next(sweep for (_, test_only), sweep in sweeps(found.analysis).items() if test_only)
+    results = found.analysis.results
+    cases = results.loc[results["dataset"] == sweep.reference.datasets[0], "error"].iloc[0].cases
+    is_part = cases.n_cases < found.cases.n_cases
+    return f"On {cases.n_cases:,} of the test cases" if is_part else "In use"
 
 
 def _falls(rows: pd.DataFrame) -> str:
@@ -59,11 +64,23 @@ def _falls(rows: pd.DataFrame) -> str:
 def _milder(harmful: pd.DataFrame) -> pd.DataFrame:
     """Of each fault, the mildest level that is serious, if that is not also its worst."""
     rows = harmful[(harmful["loss"] >= SERIOUS) & (harmful["stress"] != "dead_channel")]
-    level, unchanged = rows["level"].astype(float), rows["stress"].map(Corruptions.defaults())
-    strength = level.abs().where(unchanged == 0, np.log(level.abs()).abs())
+    strength = _strength(rows)
     is_milder = strength < 0.9 * strength.groupby(rows["stress"]).transform("first")
     mildest = rows.loc[strength[is_milder].sort_values().index].drop_duplicates("stress")
     return mildest.sort_values("loss", ascending=False)
+
+
+def _borne(table: pd.DataFrame) -> pd.DataFrame:
+    """The strongest level of each fault that costs little at every level."""
+    is_borne = table.groupby("stress")["loss"].transform("max") <= NEGLIGIBLE
+    rows = table[is_borne & (table["stress"] != "dead_channel")]
+    return rows.loc[_strength(rows).sort_values().index].drop_duplicates("stress", keep="last")
+
+
+def _strength(rows: pd.DataFrame) -> pd.Series:
+    """How far each level is from doing nothing. Those that multiply count by their logarithm."""
+    level, unchanged = rows["level"].astype(float).abs(), rows["stress"].map(Corruptions.defaults())
+    return level.where(unchanged == 0, np.log(level).abs())
 
 
 def _better(harmful: pd.DataFrame) -> Iterator[str]:
@@ -78,7 +95,7 @@ def _better(harmful: pd.DataFrame) -> Iterator[str]:
 
 def _trained_in_noise(found: Recommendation, harmful: pd.DataFrame) -> Iterator[str]:
     """Whether noise in training makes up for the worst noise in use."""
-    curves = stress_curves(found.analysis).get(("added_noise", False))
+    curves = stress_curve(found.analysis, "added_noise", False)
     if curves is None:
         return
     points = curves.points.set_index(["model", "level"])["value"]

@@ -61,12 +61,18 @@ def of_sensor(found: Recommendation) -> Iterator[str]:
     chosen = {kind: row for kind in Saving if (row := needs.chosen(kind)) is not None}
     window, several = chosen.pop(Saving.WINDOW, None), chosen.pop(Saving.SEVERAL, None)
     savings = sorted(chosen.values(), key=lambda row: row["share"])
-    verdicts = [_enough(row, needs, rate) for row in [several, *savings] if row is not None]
+    verdicts = [_enough(row, needs, rate) for row in savings]
+    if len(savings) > 1:
+        verdicts = [f"By itself, {_lowered(verdict)}" for verdict in verdicts]
+    if several is not None:
+        verdicts.insert(0, _enough(several, needs, rate))
+    elif len(together := needs.tried(Saving.SEVERAL)):
+        verdicts.insert(2, f"Together, savings lose {together['loss'].min():.3f} or more.")
     if refused := [w for k, w in _NEEDED.items() if k not in chosen and len(needs.tried(k))]:
         verdicts.insert(1, f"The score falls with {listing(refused)}.")
     verdicts[1:1] = _of_window(window, needs, rate)
     if needs.model != found.recommended:
-        verdicts[0] = f"For {needs.model}, {verdicts[0][:1].lower()}{verdicts[0][1:]}"
+        verdicts[0] = f"For {needs.model}, {_lowered(verdicts[0])}"
     yield from verdicts
     yield from _where(needs, rate)
     yield (
@@ -75,6 +81,10 @@ def of_sensor(found: Recommendation) -> Iterator[str]:
     )
     if len(needs.all_channels) > MOST_CHANNELS and needs.channels.empty:
         yield f"Past {MOST_CHANNELS} channels, they are not tried one by one."
+
+
+def _lowered(sentence: str) -> str:
+    return sentence[:1].lower() + sentence[1:]
 
 
 def _enough(option: pd.Series, needs: Sensor, rate: float | None) -> str:
@@ -90,7 +100,7 @@ def _of_window(option: pd.Series | None, needs: Sensor, rate: float | None) -> I
     tried = sorted(needs.tried(Saving.WINDOW)["window"])
     if option is None and tried:
         others = listing(span_text(window, rate) for window in tried)
-        yield f"Windows of {span_text(needs.window, rate)} are the best choice, beside {others}."
+        yield f"Keep windows of {span_text(needs.window, rate)}: no gain was found at {others}."
     elif option is not None and option["window"] < needs.window:
         yield _enough(option, needs, rate)
     elif option is not None:
