@@ -1,11 +1,11 @@
 """Check the answers of `compare` against a truth that was planted, over many seeds.
 
     python benchmarks/answers.py planted OUT [--seeds 50] [--models centroid]
-    python benchmarks/answers.py forecast OUT [--seeds 5] [--first-seed 0] [--models ...]
+    python benchmarks/answers.py forecast OUT [--seeds 5] [--first-seed 0] [--archive FOLDER]
 
 `planted` hides one useful channel of six, a band, a subject without signal and some wrong labels.
 `forecast` sets the forecast for four times the data against a model that is trained on that much.
-Fits are kept in OUT, so a second run only works out the answers again.
+Both take --models. Fits are kept in OUT, so a second run only works out the answers again.
 """
 
 import argparse
@@ -37,6 +37,11 @@ GENERATORS: dict[str, dict[str, Any]] = {
 }
 NOISE = (1, 2, 0.5)
 """Seeds take turns at these multiples of a generator's noise, which is 2 unless it is given."""
+PROBLEMS = [
+    *("CricketX", "Crop", "DistalPhalanxOutlineCorrect", "ItalyPowerDemand"),
+    *("ProximalPhalanxOutlineCorrect", "Strawberry", "SwedishLeaf", "TwoPatterns"),
+]
+"""With --archive, these stand in for the generators."""
 
 
 def recordings(seed: int, planted: bool) -> tuple[tsclab.Dataset, dict[str, Any]]:
@@ -79,18 +84,31 @@ def planted(options: argparse.Namespace) -> None:
     show(f"Share of {len(rows)} seeds", [{"claim": k, "share": v} for k, v in shares.items()])
 
 
-def one_forecast(generator: str, model: str, seed: int, out: Path) -> dict[str, Any] | None:
-    factors = GENERATORS[generator]
-    factors = factors | {"noise": factors.get("noise", 2) * NOISE[seed % len(NOISE)]}
-    n_train = 4 * CASES * (FOLDS - 1) // FOLDS
-    X, y = tsclab.simulate(generator, cases=CASES + n_train + FRESH, seed=seed, **factors)
-    # Classes take turns, so that every stretch of the cases is balanced.
-    order = np.lexsort((y, pd.Series(y).groupby(y).cumcount()))
-    have, more, fresh = np.split(order, [CASES, CASES + n_train])
+def draw(problem: str, seed: int, archive: Path | None) -> tuple[np.ndarray, np.ndarray, int]:
+    """Cases in random order, with the classes evenly spread; and how many a user has of them."""
+    if archive is None:
+        factors = GENERATORS[problem]
+        factors = factors | {"noise": factors.get("noise", 2) * NOISE[seed % len(NOISE)]}
+        X, y = tsclab.simulate(problem, cases=4 * CASES + FRESH, seed=seed, **factors)
+    else:
+        train, test = (archive / problem / f"{problem}_{part}.tsv" for part in ("TRAIN", "TEST"))
+        data = tsclab.load(train, test=test)
+        X, y = data.X, data.y
+    priority = pd.Series(np.random.default_rng(seed).random(len(y)))
+    order = np.argsort(priority.groupby(y).rank(pct=True), kind="stable")[: 4 * CASES + FRESH]
+    return X[order], y[order], min(CASES, len(y) // 5)
+
+
+def one_forecast(
+    problem: str, model: str, seed: int, options: argparse.Namespace
+) -> dict[str, Any] | None:
+    X, y, n_cases = draw(problem, seed, options.archive)
+    n_train = 4 * n_cases * (FOLDS - 1) // FOLDS
+    have, more, fresh = slice(n_cases), slice(n_train), slice(n_train, None)
     block = {"dataset": tsclab.Dataset(X[have], y[have]), "train_fraction": [1, 0.5, 0.25, 0.125]}
-    evaluation = {"folds": FOLDS, "measure_memory": False}
+    evaluation = {"folds": FOLDS, "measure_memory": False, "metric": "accuracy"}
     study = tsclab.Study(data=[block], models=[model], evaluation=evaluation, seed=seed)
-    folder = out / f"{generator} {model} {seed}"
+    folder = options.out / f"{problem} {model} {seed}"
     truth = folder / "truth.json"
     results = tsclab.Results(folder) if truth.exists() else tsclab.run(study, folder, **QUIET)
     if results.answer().recommended is None:
@@ -101,7 +119,7 @@ def one_forecast(generator: str, model: str, seed: int, out: Path) -> dict[str, 
     points, score = results.tables()["learning"].set_index("times"), json.loads(truth.read_text())
     now, then = points.loc[1], points.loc[4]
     return (
-        {"generator": generator, "model": model, "now": now["value"], "truth": score}
+        {"problem": problem, "model": model, "now": now["value"], "truth": score}
         | {"bias": then["value"] - score, "error": abs(then["value"] - score)}
         | {"error of no change": abs(now["value"] - score)}
         | {"covered": then["low"] <= score <= then["high"], "width": then["high"] - then["low"]}
@@ -110,12 +128,13 @@ def one_forecast(generator: str, model: str, seed: int, out: Path) -> dict[str, 
 
 def forecast(options: argparse.Namespace) -> None:
     seeds = range(options.first_seed, options.first_seed + (options.seeds or 5))
-    trials = product(seeds, GENERATORS, options.models or ["centroid", "minirocket", "quant"])
-    found = [one_forecast(generator, model, seed, options.out) for seed, generator, model in trials]
+    problems = PROBLEMS if options.archive else GENERATORS
+    trials = product(seeds, problems, options.models or ["centroid", "minirocket", "quant"])
+    found = [one_forecast(problem, model, seed, options) for seed, problem, model in trials]
     table = pd.DataFrame(filter(None, found)).assign(everything="all")
-    for by in "generator", "model", "everything":
+    for by in "problem", "model", "everything":
         means = table.groupby(by).mean(numeric_only=True).assign(runs=table[by].value_counts())
-        show(f"Four times {CASES} cases", means.reset_index().to_dict("records"))
+        show("Four times the cases", means.reset_index().to_dict("records"))
     print(f"{found.count(None)} runs had no forecast, since the model did not beat chance.")
 
 
@@ -127,6 +146,7 @@ if __name__ == "__main__":
     parser.add_argument("out", type=Path)
     parser.add_argument("--seeds", type=int)
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--archive", type=Path)
     parser.add_argument("--models", nargs="+")
     options = parser.parse_args()
     {"planted": planted, "forecast": forecast}[options.part](options)

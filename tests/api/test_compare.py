@@ -54,7 +54,7 @@ def test_the_subject_without_signal_and_the_wrong_labels_are_named(planted):
     assert set(WRONG) <= set(tables["suspect_labels"]["id"].head(2 * len(WRONG)))
     said = planted.answer().sentences
     assert "on new subjects" in said[0] and any("subjects does badly: s4 (" in s for s in said)
-    assert any(s.startswith("More subjects alone will") for s in said)
+    assert any(s.startswith("More subjects alone") for s in said)
 
 
 def test_predictions_carry_the_ids_the_groups_and_the_probabilities(planted):

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from math import isfinite
 
+import pandas as pd
+
 from tsclab.analysis.recommendation.learning import FURTHEST, TIMES, LearningCurve, learning_curves
 from tsclab.analysis.recommendation.variants import clean_datasets
 from tsclab.analysis.recommendation.verdict import Recommendation
+from tsclab.analysis.statistics.intervals import ESTIMATE
 from tsclab.report.wording.phrases import interval, rounded
 
 
@@ -47,8 +50,9 @@ def _to_target(curve: LearningCurve, unit: str, target: float) -> str:
             f"To reach {target:g}, {curve.model} needs about {likely} {unit} ({bounds}); "
             f"it has {curve.size:,}."
         )
-    surely = "probably " * isfinite(curve.needed[1])
+    limit = interval(pd.Series(curve.limit, ESTIMATE))
+    verb = "may not" if isfinite(curve.needed[1]) else "will not"
     return (
-        f"More {unit} alone will {surely}not take {curve.model} to {target:g}: "
-        f"{FURTHEST} times as many would give about {curve.limit[0]:.3f}."
+        f"More {unit} alone {verb} take {curve.model} to {target:g}: "
+        f"{FURTHEST} times as many would give {limit}."
     )

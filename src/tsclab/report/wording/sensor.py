@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from tsclab.analysis.recommendation.sensor import Saving, Sensor, sensor
+from tsclab.analysis.recommendation.sensor import MOST_LOSS, Saving, Sensor, sensor
 from tsclab.analysis.recommendation.variants import clean_datasets
 from tsclab.analysis.recommendation.verdict import NEGLIGIBLE, Recommendation
 from tsclab.data.corruptions.channels import MOST_CHANNELS
@@ -65,7 +65,7 @@ def of_sensor(found: Recommendation) -> Iterator[str]:
     if len(savings) > 1:
         verdicts = [f"By itself, {_lowered(verdict)}" for verdict in verdicts]
     if several is not None:
-        verdicts.insert(0, _enough(several, needs, rate))
+        verdicts.insert(0 if several["holds"] else 2, _enough(several, needs, rate))
     elif len(together := needs.tried(Saving.SEVERAL)):
         verdicts.insert(2, f"Together, savings lose {together['loss'].min():.3f} or more.")
     if refused := [w for k, w in _NEEDED.items() if k not in chosen and len(needs.tried(k))]:
@@ -91,6 +91,8 @@ def _enough(option: pd.Series, needs: Sensor, rate: float | None) -> str:
     what, loss = capital(in_words(option, needs, rate)), option["loss"]
     if not option["holds"]:
         return f"{what} seemed enough, but lost {loss:.3f} on other cases."
+    if option["loss_high"] > 2 * MOST_LOSS:
+        return f"{what} may do, but these cases leave room for a loss of {option['loss_high']:.3f}."
     lost = f"a loss of {loss:.3f}" if loss >= 0.0005 else "no loss"
     bound = f" (at most {option['loss_high']:.3f})" * bool(option["loss_high"] >= 0.0005)
     return f"{what} would do, with {lost}{bound}."
