@@ -21,7 +21,7 @@ from tsclab.evaluation.metrics import METRICS
 TIMES = (2, 4)
 FURTHEST = 30
 """A target that so many times the data would not reach is out of reach."""
-TRAINING_NOISE = 0.5
+TRAINING_NOISE = 0.3
 """A score varies with its training set this share as much as it would over so many test cases."""
 
 _COUNTS = {"train_fraction": "n_train", "group_fraction": "n_train_groups"}
