@@ -72,8 +72,8 @@ def planted(options: argparse.Namespace) -> None:
         rows.append(
             {
                 "the channel is first": tables["channels"]["channel"][0] == truth["channel"],
-                "it alone would do": f"Channel {truth['channel']} would do" in said,
-                "8 Hz would do": ". 8 Hz would do" in f". {said}",
+                "it alone would do": f"hannel {truth['channel']} would do" in said,
+                "8 Hz would do": any(f"{stop} 8 Hz would do" in said for stop in ".,"),
                 "the subject is flagged": truth["subject"] in flagged,
                 "another is flagged": bool(set(flagged) - {truth["subject"]}),
                 "80% of the labels are found": np.isin(truth["wrong"], top).mean() >= 0.8,

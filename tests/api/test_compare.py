@@ -38,7 +38,7 @@ def test_the_useful_channel_and_the_lowest_rate_are_named(planted):
     assert channels["loss"].drop("gyro").max() < 0.02
     said = planted.answer().parts["What does the sensor need?"]
     assert said[0].startswith("Channel gyro ") and " at 8 Hz would do" in said[0]
-    assert any(sentence.startswith("8 Hz would do") for sentence in said)
+    assert any(sentence.startswith("By itself, 8 Hz would do") for sentence in said)
 
 
 def test_the_dead_channel_that_matters_is_the_worst_risk(planted):

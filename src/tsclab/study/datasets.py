@@ -2,10 +2,8 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
-from tsclab.code import module_key
 from tsclab.data.corruptions import Corruptions
 from tsclab.data.corruptions.base import Outline
 from tsclab.data.corruptions.keep_classes import TooFewClasses
@@ -82,7 +80,7 @@ def _models_of(block: dict[str, Any], study: Study) -> frozenset[str] | None:
 class _Expansion:
     def __init__(self, study: Study, files: Files, engine: str, metric: str) -> None:
         self._study, self._files, self._engine, self._metric = study, files, engine, metric
-        self._code_key = cache(module_key)
+        self._code_key = files.code_key
         self._defaults = Corruptions.defaults()
         self._splitting = study.evaluation.model_dump(
             include={"protocol", "folds", "repeats", "unequal_lengths"}

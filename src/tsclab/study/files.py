@@ -4,6 +4,7 @@ import pickle
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from zlib import crc32
 
 import numpy as np
 
+from tsclab.code import module_key
 from tsclab.data.corruptions import Corruptions
 from tsclab.data.corruptions.base import Outline
 from tsclab.data.dataset import Dataset
@@ -70,6 +72,7 @@ class Files:
     def __init__(self, study: Study) -> None:
         self.data: dict[str, Dataset] = {}
         self.remarks: dict[str, Remarks] = {}
+        self.code_key = cache(module_key)
         self._study = study
         self._sources: dict[str, FileSource] = {}
         self._names: dict[str, str] = {}
