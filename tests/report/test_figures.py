@@ -5,6 +5,7 @@ import subprocess
 import warnings
 from shutil import which
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,6 +20,8 @@ from tsclab.report.contents import parts
 from tsclab.report.exhibits import Chart
 from tsclab.report.outputs import figures, tables
 from tsclab.report.pictures import pictures
+from tsclab.report.plots.canvas import STYLE
+from tsclab.report.plots.series import series
 from tsclab.results import open_run
 
 RUNS = {
@@ -75,6 +78,23 @@ def test_every_plotted_point_is_in_its_table(kind):
             assert found.any(), (chart.name, point)
 
 
+def test_each_panel_holds_its_own_labels_in_any_units():
+    time = np.arange(30)
+    points = pd.concat(
+        pd.DataFrame(
+            {"class": name, "line": "x", "time": time, "value": base + size * np.sin(time)}
+        )
+        for name, base, size in [("a long name " * 9, 0, 1e6), ("b", 101_325, 0.3), ("c", 0, 1e-7)]
+    )
+    with mpl.rc_context(STYLE):
+        figure = series(points, {"x": {}}, alike=False)
+    for axes, tile in zip(figure.axes, figure.tiles, strict=True):
+        used = axes.get_tightbbox().transformed(figure.dpi_scale_trans.inverted())
+        assert tile.count_contains(used.corners()) == 4
+        labels = [label.get_text() for label in axes.get_yticklabels()]
+        assert len(set(labels)) == len(labels)
+
+
 def test_the_recommended_model_is_the_boldest_and_lies_on_top():
     models = {f"m{i}": 0.97 if i == 5 else 0.7 for i in range(8)}
     recipes = [{}, *grid(added_noise=[1, 2], noise_on=["test"])]
@@ -93,10 +113,10 @@ def has_font(language):
     return which("fc-list") and subprocess.check_output(["fc-list", f":lang={language}"])
 
 
-@pytest.mark.parametrize(("language", "label"), [("zh", "跑步"), ("ja", "あるく"), ("ko", "걷기")])
-def test_an_installed_font_draws_what_the_usual_one_lacks(language, label):
-    if not has_font(language):
-        pytest.skip("needs a font for the language")
+def test_an_installed_font_draws_what_the_usual_one_lacks():
+    if not all(map(has_font, ["zh-cn", "ja", "ko"])):
+        pytest.skip("needs fonts for Chinese, Japanese and Korean")
+    label = "跑步 あるく 걷기"
     run = stored_run([{}], {"m": 0.9}, labels=[label, "b"], generated=False)
     figure = figures(Analysis(run))["confusion"]
     assert figure.axes[0].get_yticklabels()[0].get_text() == label

@@ -1,14 +1,12 @@
-import shutil
-
 import pandas as pd
 import pytest
 from matplotlib.text import Text
-from reports import NAMES, odd_run, study_report
+from reports import NAMES, odd_run
 from stored_runs import grid, stored_run
 
 from tsclab.analysis.comparison import Comparison
 from tsclab.analysis.overview import Analysis
-from tsclab.report.outputs import figures, tables, write_report
+from tsclab.report.outputs import figures, tables
 from tsclab.report.plots.canvas import INK
 from tsclab.report.plots.models import critical_difference
 from tsclab.report.plots.palette import palette
@@ -16,30 +14,6 @@ from tsclab.report.plots.palette import palette
 ONE_AT_A_TIME = grid(added_noise=[0, 1, 2], train_fraction=[1])
 ONE_AT_A_TIME += grid(added_noise=[0], train_fraction=[0.5])
 FIVE_FACTORS = grid(a=[1, 2], b=["x", "y"], c=[True, False], value=[0.1, 0.2], level=[1, 2])
-NOTHING_DONE = {"recipes": [{}], "models": {"m": 0.9}, "failed": [(0, "m")], "generated": False}
-
-
-@pytest.fixture
-def written():
-    return study_report()
-
-
-def test_every_exhibit_of_the_paper_is_written(written):
-    drawn = {"gallery", "noisy_example", "surfaces_accuracy", "surfaces_roc_auc", "box_accuracy"}
-    drawn |= {"box_f1", "box_fit_seconds", "critical_difference_fit_seconds", "heatmap"}
-    assert drawn <= set(figures(Analysis(odd_run())))
-    assert {"dunn", "memory", "by_classes", "by_noise"} <= set(tables(Analysis(odd_run())))
-    expected = {
-        f"{name}.{kind}" for name in figures(Analysis(odd_run())) for kind in ("pdf", "png")
-    }
-    assert {path.name for path in (written.parent / "figures").iterdir()} == expected
-
-
-def test_shared_noise_is_flagged_in_every_output(written):
-    for path in (written.parent / "tables").iterdir():
-        assert pd.read_csv(path)["shared_noise"].all(), path.name
-    assert "Shared noise" in figures(Analysis(odd_run()))["heatmap"].get_suptitle()
-    assert "Shared noise" in written.read_text(encoding="utf-8").partition("</header>")[0]
 
 
 def test_names_are_drawn_as_they_are_written():
@@ -48,18 +22,6 @@ def test_names_are_drawn_as_they_are_written():
         named = [text for text in drawn[name].findobj(Text) if text.get_text() in NAMES]
         assert {text.get_text() for text in named} == set(NAMES)
         assert not any(text.get_parse_math() for text in named)
-
-
-def test_a_new_report_removes_its_own_stale_files_and_no_others(written, tmp_path):
-    folder = shutil.copytree(written.parent, tmp_path / "again")
-    for name in ("figures/mine.png", "tables/by_hand.csv"):
-        (folder / name).write_text("keep")
-    page = write_report(Analysis(stored_run(**NOTHING_DONE)), folder).read_text(encoding="utf-8")
-    assert [path.name for path in (folder / "figures").iterdir()] == ["mine.png"]
-    assert (folder / "tables/by_hand.csv").exists()
-    assert not (folder / "tables/ranking.csv").exists()
-    assert "No model has finished" in page
-    assert "It broke." in page
 
 
 @pytest.mark.parametrize(

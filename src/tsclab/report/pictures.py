@@ -17,7 +17,7 @@ from matplotlib.transforms import Bbox
 from PIL import Image
 
 from tsclab.report.plots.canvas import STYLE
-from tsclab.report.plots.fonts import quick_font
+from tsclab.report.plots.fonts import font_settings
 
 READABLE = 10
 """The least size of text on a screen, in CSS pixels."""
@@ -57,7 +57,7 @@ def pictures(figures: Mapping[str, Figure]) -> dict[str, Picture]:
 def _drawn(figure: Figure) -> Callable[[], Picture]:
     """The figure is laid out once; saving would do that for each file."""
     texts = [text for text in figure.findobj(Text) if text.get_text()]
-    with mpl.rc_context(STYLE | quick_font("".join(text.get_text() for text in texts))):
+    with mpl.rc_context(STYLE | font_settings("".join(text.get_text() for text in texts))):
         canvas, pdf = FigureCanvasAgg(figure), io.BytesIO()
         canvas.draw()
         figure.set_layout_engine(None)

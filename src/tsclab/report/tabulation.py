@@ -1,6 +1,7 @@
 """A table as the page shows it: plain headings, numbers as text, and blocks that fit on paper."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pandas as pd
 from rich.cells import cell_len
@@ -20,19 +21,24 @@ INTERVALS = {("low", "high"), ("loss_low", "loss_high")}
 
 @dataclass(frozen=True)
 class Column:
-    """A heading and its cells. `kind` is "number", "model", "long" or "text"."""
+    """A heading and its cells. `kind` is "number", "model" or "text"."""
 
     heading: str
     cells: list[str]
     kind: str
 
-    @property
+    @cached_property
+    def is_long(self) -> bool:
+        """Whether its text may break anywhere."""
+        return max(map(cell_len, self.cells), default=0) > LONG
+
+    @cached_property
     def least_width(self) -> int:
         """The letters that it takes when every line is broken."""
         words = self.heading.split() + self.cells
         if self.kind == "text":
             words = " ".join(words).split()
-        widest = LONG if self.kind == "long" else max(map(cell_len, words), default=0)
+        widest = LONG if self.is_long else max(map(cell_len, words), default=0)
         return widest + PADDING * (1 + (self.kind == "model"))
 
 
@@ -84,8 +90,6 @@ def _between(low: str, high: str) -> str:
 def _kind(words: str, values: pd.Series, cells: list[str], models: set[str]) -> str:
     if pd.api.types.is_any_real_numeric_dtype(values):
         return "number"
-    if max(map(cell_len, cells), default=0) > LONG:
-        return "long"
     return "model" if words in ("Model", "Against") and models.issuperset(cells) else "text"
 
 

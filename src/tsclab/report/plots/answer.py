@@ -33,7 +33,7 @@ def score_rows(rows: pd.DataFrame, label: str, reference: str) -> Figure:
     It has a dot of its ``colour`` at its ``value``, a line from ``low`` to ``high``, and a tick at
     its ``reference``, which the key calls `reference`. A row that is ``marked`` is shaded.
     """
-    names = [wrapped(name, NAMES) for name in rows["name"]]
+    names = [wrapped(name, NAMES, 4) for name in rows["name"]]
     heights = np.array([ROW + LINE * name.count("\n") for name in names])
     starts = (rows["heading"] != rows["heading"].shift(fill_value="")).to_numpy()
     ends = np.cumsum(heights + 1.3 * ROW * starts)

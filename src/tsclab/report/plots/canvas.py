@@ -223,7 +223,7 @@ def heat(
     axes.spines[:].set_visible(False)
     texts = {at: write(value) for at, value in np.ndenumerate(values) if np.isfinite(value)}
     widest = inches(texts.values()) + 0.02
-    points = min(7.5, 8 * size[0] / grid.shape[1] / widest, 45 * size[1] / grid.shape[0])
+    points = min(8, 8 * size[0] / grid.shape[1] / widest, 45 * size[1] / grid.shape[0])
     for (row, column), text in texts.items() if points >= SMALLEST else []:
         light = np.dot(mesh.to_rgba(values[row, column])[:3], [0.3, 0.59, 0.11]) > 0.5
         style = {"ha": "center", "va": "center", "color": INK if light else "white"}

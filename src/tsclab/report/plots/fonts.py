@@ -19,13 +19,15 @@ USUAL, CUT_DOWN = "DejaVu Sans", "DejaVu Sans, cut down"
 COMMON = frozenset([*map(chr, range(32, 127)), *"\n…²\N{MINUS SIGN}\N{MULTIPLICATION SIGN}"])
 
 
-def quick_font(text: str) -> dict[Any, Any]:
-    """Settings that draw `text` in a cut-down copy of the usual font, if that has all of it.
+def font_settings(text: str) -> dict[Any, Any]:
+    """Matplotlib's settings for saving a figure whose text is `text`.
 
-    Each PDF embeds a subset of its font. To take one from the whole font costs more than to draw.
+    Each PDF embeds a subset of its font. To take one from the whole font costs more than to draw,
+    so a cut-down copy stands in where it can. A lent font may not be TrueType, and only Type 3
+    holds any other kind.
     """
     if not COMMON.issuperset(text):
-        return {}
+        return {"pdf.fonttype": 3} if _families(frozenset(text) - COMMON) else {}
     _cut_down()
     names = mpl.rcParams["font.sans-serif"]
     return {"font.sans-serif": [CUT_DOWN if name == USUAL else name for name in names]}
@@ -49,8 +51,7 @@ def _cut_down() -> None:
 def lend_fonts(figure: Figure) -> None:
     """Let the figure's text fall back on installed fonts, where it needs to."""
     texts = figure.findobj(Text)
-    characters = {c for text in texts for c in text.get_text() if not c.isascii()}
-    if families := _families(frozenset(characters)):
+    if families := _families(frozenset("".join(text.get_text() for text in texts)) - COMMON):
         for text in texts:
             text.set_fontfamily([*text.get_fontfamily(), *families])
 

@@ -189,15 +189,17 @@ def members(analysis: Analysis) -> Iterator[Exhibit]:
             "values in an interval or a band of frequencies; mrhydra and rdst, shapes wherever "
             "they are; weasel2, how often patterns recur. A blank member was not fitted."
         )
-        make = partial(member_weights, analysis)
-        folded = analysis.run.weights["dataset"].nunique() > 30
+        table, names = member_weights(analysis), analysis.run.weights["member"].unique()
+        views = analysis.stressed[analysis.datasets.loc[analysis.stressed, "test_only"]]
+        table = table[~among(table["dataset"], views)]  # they repeat the clean data's fit
         yield Table(
             "weights",
             "What kind of signal is there?",
             caption,
-            make,
-            folded=folded,
-            formats=dict.fromkeys(analysis.run.weights["member"].unique(), percent),
+            table.copy,
+            folded=len(table) > 30,
+            headings=dict(zip(names, names, strict=True)),
+            formats=dict.fromkeys(names, percent),
         )
 
 

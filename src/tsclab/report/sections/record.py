@@ -8,10 +8,12 @@ from typing import Any
 import pandas as pd
 
 from tsclab.analysis.overview import Analysis
+from tsclab.analysis.recommendation.variants import has_one_source
 from tsclab.report.exhibits import Exhibit, Part, Prose, Table
 from tsclab.report.sections.models import INTERVALS
 from tsclab.results.run import Run
 
+SIZES = ["dataset", "n_cases", "n_channels", "n_timepoints", "n_folds", "n_tested", "chance"]
 MANUAL = "The methods are described in tsclab's manual, under “Reading the report”."
 
 
@@ -33,7 +35,9 @@ def record(analysis: Analysis) -> Iterator[Part]:
     )
     yield Table("models", "Models", caption, run.models.copy)
     caption = "Chance is the largest class's share."
-    yield Table("datasets", "Every version of the data", caption, run.datasets.copy, folded=True)
+    hidden = run.datasets.columns.drop(SIZES) if has_one_source(run) else ["sample"]
+    heading = "Every version of the data"
+    yield Table("datasets", heading, caption, run.datasets.copy, folded=True, hidden=hidden)
     yield Table("study", "The study", "", partial(_study, run), folded=len(run.study["data"]) > 5)
     facts = [(kind, *fact) for kind, found in run.environment.items() for fact in found.items()]
     make = partial(pd.DataFrame, facts, columns=["kind", "name", "value"])
@@ -61,7 +65,9 @@ def _study(run: Run) -> pd.DataFrame:
     parts = {key: value for key, value in study.items() if key not in ("data", "models")}
     parts["evaluation"] = _evaluation(run)
     parts |= {f"data {number}": block for number, block in enumerate(study["data"], start=1)}
-    parts |= {f"models.{name}": options for name, options in study["models"].items()}
+    parts |= {
+        f"models.{name}": options or "its defaults" for name, options in study["models"].items()
+    }
     return pd.DataFrame({"part": list(parts), "settings": map(_written, parts.values())})
 
 

@@ -10,7 +10,7 @@ from tsclab.analysis.measures import title
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.recommendation.learning import TIMES, learning_curves
 from tsclab.analysis.recommendation.risks import risks
-from tsclab.analysis.recommendation.sensor import Saving, sensor
+from tsclab.analysis.recommendation.sensor import sensor
 from tsclab.analysis.recommendation.verdict import NEGLIGIBLE, Recommendation, Standing
 from tsclab.analysis.statistics.intervals import ESTIMATE
 from tsclab.report.exhibits import Chart, Exhibit, Table, with_points
@@ -80,11 +80,15 @@ def _faults(found: Recommendation) -> Iterator[dict[str, Any]]:
 
 
 def _less(found: Recommendation) -> Iterator[dict[str, Any]]:
-    if needs := sensor(found.analysis):
-        chosen = [row for kind in Saving if (row := needs.chosen(kind)) is not None]
-        for row in sorted((r for r in chosen if r["holds"]), key=lambda row: row["share"])[:1]:
-            name = sensor_words.in_words(row, needs, source_of(found).rate)
-            yield _row(f"{needs.model} with the least that would do", name, needs.model, row)
+    if (needs := sensor(found.analysis)) is None:
+        return
+    held = needs.options.loc[needs.checked.index[needs.checked["holds"]]]
+    for _, row in held.nsmallest(1, "share").iterrows():
+        heading = f"{needs.model} with another sensor"
+        if score(row["reference"]) != score(found.models.at[needs.model, "value"]):
+            heading += f", against {score(row['reference'])}"  # it was tried on part of the data
+        name = sensor_words.in_words(row, needs, source_of(found).rate)
+        yield _row(heading, name, needs.model, row)
 
 
 def _more(found: Recommendation) -> Iterator[dict[str, Any]]:

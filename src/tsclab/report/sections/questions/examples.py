@@ -32,7 +32,7 @@ def source_of(found: Recommendation) -> SourceFacts:
 
 def by_class(found: Recommendation) -> Iterator[Exhibit]:
     """A case of each class in its most useful channels; of one channel, a few cases."""
-    source = source_of(found)
+    source, analysis = source_of(found), found.analysis
     if (examples := source.examples) is None:
         return
     names, best = _channels(found, source)
@@ -50,8 +50,9 @@ def by_class(found: Recommendation) -> Iterator[Exhibit]:
         some = f"{len(shown)} of the {len(names):,} channels" if len(shown) < len(names) else ""
         caption = f"A case of each class, on one scale, in {some or 'channels ' + listing(shown)}."
     styles = dict(zip(points["line"].unique(), CHANNELS, strict=False))
-    draw = partial(series, points, styles, alike=True)
-    heading = f"Series of {points['class'].nunique()} classes"
+    draw = partial(series, points, styles, alike=True, title="Class {}")
+    n_shown, n_classes = points["class"].nunique(), analysis.datasets["n_classes"].max()
+    heading = f"Series of {'each class' if n_shown == n_classes else f'{n_shown} of the classes'}"
     yield from with_points(Chart("series", heading, caption + _cut(source), draw), points.copy)
 
 

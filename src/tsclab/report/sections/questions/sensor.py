@@ -41,8 +41,8 @@ def what_the_sensor_needs(analysis: Analysis, found: Recommendation) -> Iterator
     )
     caption = (
         "The model is trained anew for each row. Lines are 95% intervals. A shaded row is the "
-        "choice of its kind. These scores are from all test cases; those in the sentences above "
-        "are from the half that took no part in the choice."
+        "choice of its kind. These scores are from all test cases, and the losses in the sentences "
+        "above from the half that took no part in the choice."
     )
     if len(shown) < len(table):
         caption += f" Of each kind, the best {MOST_OF_A_KIND} are shown."
