@@ -13,7 +13,7 @@ from tsclab.engine.work import Fit
 from tsclab.models.ensemble.classifier import MEMBERS
 
 AUTO, ANOTHER_MODEL, STRESS = 0.7, 0.06, 0.08
-LEARNING, SENSOR, WORSE_TRAINING = 0.3, 0.25, 0.04
+LEARNING, SECOND_CURVE, SENSOR, WORSE_TRAINING = 0.45, 0.15, 0.25, 0.04
 """The most that each may take, as a share of the `budget`."""
 
 

@@ -16,7 +16,15 @@ from tsclab.analysis.overview import Analysis
 from tsclab.analysis.recommendation.sensor import Saving, Sensor, sensor
 from tsclab.analysis.recommendation.variants import Variant
 from tsclab.analysis.recommendation.verdict import recommend
-from tsclab.api.budget import LEARNING, SENSOR, STRESS, WORSE_TRAINING, budget, seconds
+from tsclab.api.budget import (
+    LEARNING,
+    SECOND_CURVE,
+    SENSOR,
+    STRESS,
+    WORSE_TRAINING,
+    budget,
+    seconds,
+)
 from tsclab.data.corruptions import CORRUPTIONS
 from tsclab.data.corruptions.channels import each_channel
 from tsclab.data.files.options import duration
@@ -88,8 +96,8 @@ class Questions:
         grids = {model.name: model for model in self._plan.models}
         has_subjects = self._clean.outline.n_subjects >= FEWEST_SUBJECTS
         questions: list[tuple[float, Callable[[int], list[Block]]]] = [
-            (LEARNING, lambda _: [{"train_fraction": FRACTIONS}]),
             (LEARNING, lambda _: [{"group_fraction": FRACTIONS}] * has_subjects),
+            (SECOND_CURVE if has_subjects else LEARNING, lambda _: [{"train_fraction": FRACTIONS}]),
             (SENSOR, self._sensor),
             (WORSE_TRAINING, lambda _: WORSE),
         ]
