@@ -81,7 +81,9 @@ def test_longer_windows_are_tried_and_the_saved_study_is_done(tmp_path):
     pd.DataFrame(log).to_csv(tmp_path / "log.csv", index=False)
     results = tsclab.compare(tmp_path / "log.csv", window="2s", rate=10, out=tmp_path, **QUIET)
     said = results.answer().parts["What does the sensor need?"]
-    assert any(sentence.startswith("Windows of 8 s do better") for sentence in said)
+    assert any(
+        sentence.startswith("Windows of 8 s") and "do better" in sentence for sentence in said
+    )
     assert results.ranking()["datasets"].tolist() == [1, 1]
     assert fits_left(tsclab.Study.load(tmp_path / "study.toml"), tmp_path) == 0
 

@@ -28,6 +28,16 @@ def test_a_folder_of_every_released_format_opens_whole(version, tmp_path):
     assert len(results.ranking()) == 3
 
 
+def test_a_stored_comparison_keeps_its_names_and_its_five_answers():
+    results = tsclab.Results(FORMATS / "2-compare")
+    written = pd.read_csv(FORMATS / "2-compare" / "summary.csv")[["dataset", "accuracy"]]
+    pd.testing.assert_frame_equal(results.summary[written.columns], written, False)
+    assert set(results.predictions["group"]) == {"ann", "bo", "cy", "di"}
+    assert "di@128" in set(results.predictions["id"]) and results.missing.empty
+    assert len(results.answer().parts) == 5
+    assert results.tables()["channels"]["channel"].tolist() == ["x", "y"]
+
+
 def test_pandas_alone_reads_the_store(tmp_path):
     results = run_here(small(), tmp_path)
     manifest = json.loads((tmp_path / "store" / "manifest.json").read_text())

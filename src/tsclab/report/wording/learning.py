@@ -45,7 +45,7 @@ def _to_target(curve: LearningCurve, unit: str, target: float) -> str:
         return f"{curve.model} reaches the target of {target:g} already{doubt}."
     likely, fewest, most = (rounded(times * curve.size) for times in curve.needed)
     if isfinite(curve.needed[0]):
-        bounds = f"{fewest} to {most}" if isfinite(curve.needed[2]) else f"at least {fewest}"
+        bounds = f"{fewest} to {most}" if isfinite(curve.needed[2]) else "perhaps far more"
         return (
             f"To reach {target:g}, {curve.model} needs about {likely} {unit} ({bounds}); "
             f"it has {curve.size:,}."

@@ -44,7 +44,7 @@ def of_risks(found: Recommendation) -> Iterator[str]:
             yield f"It also falls {_falls(worst.iloc[MOST_NAMED:])}."
         if len(borne := _borne(table)):
             faults = listing(in_words(row) for _, row in borne.iterrows())
-            yield f"It loses at most {NEGLIGIBLE} with any of {faults}."
+            yield f"It loses at most {NEGLIGIBLE} with {'any of ' * (len(borne) > 1)}{faults}."
     yield from _trained_in_noise(found, harmful)
 
 
@@ -95,12 +95,16 @@ def _better(harmful: pd.DataFrame) -> Iterator[str]:
 
 def _trained_in_noise(found: Recommendation, harmful: pd.DataFrame) -> Iterator[str]:
     """Whether noise in training makes up for the worst noise in use."""
-    curves = stress_curve(found.analysis, "added_noise", False)
-    if curves is None:
+    curves = [stress_curve(found.analysis, "added_noise", alone) for alone in (True, False)]
+    scores = [each.points.set_index(["model", "level"])["value"] for each in curves if each]
+    if len(scores) < 2:
         return
-    points = curves.points.set_index(["model", "level"])["value"]
+    both = pd.concat(scores, axis=1, join="inner")
     for _, risk in harmful[harmful["stress"] == "added_noise"].iterrows():
-        for model in (m for m in found.skilled if (m, risk["level"]) in points.index):
-            score = points[model, risk["level"]]
-            yield f"With {in_words(risk)} in training too, {model} scores {score:.3f}."
+        for model in (m for m in found.skilled if (m, risk["level"]) in both.index):
+            before, after = both.loc[model, risk["level"]]
+            yield (
+                f"With {in_words(risk)}, training on such data too takes {model} from "
+                f"{before:.3f} to {after:.3f}."
+            )
             return

@@ -107,7 +107,7 @@ def _of_window(option: pd.Series | None, needs: Sensor, rate: float | None) -> I
         yield _enough(option, needs, rate)
     elif option is not None:
         gain = {"value": -option["loss"], "low": -option["loss_high"], "high": -option["loss_low"]}
-        verdict = f"do better, by {interval(pd.Series(gain))}"
+        verdict = f"{'may ' * bool(gain['low'] <= 0)}do better, by {interval(pd.Series(gain))}"
         verdict = verdict if gain["value"] > 0 else "seemed better, but were not on other cases"
         yield f"{capital(in_words(option, needs, rate))} {verdict}."
 
