@@ -24,6 +24,7 @@ from tsclab.report.wording.answer import Question, answer
 SUMMARY = "Summary"
 """The section that has only the picture of the first screen."""
 
+_UNANSWERED = "No model is recommended, so what follows only describes the models that ran."
 _QUESTIONS = {
     Question.MODEL: choice.which_model,
     Question.RISKS: risks.what_breaks_it,
@@ -75,8 +76,8 @@ def _of_one_source(analysis: Analysis, found: Recommendation) -> dict[str, Itera
     sections: dict[str, Iterator[Part]] = {SUMMARY: choice.overview(found)}
     sections["Leak check"] = record.leak_check(analysis)
     for question, section in _QUESTIONS.items():
-        sentences = [Prose(words.parts[question])] if question in words.parts else []
-        sections[question.value] = chain(sentences, section(analysis, found))
+        sentences = words.parts.get(question, [_UNANSWERED] * (found.recommended is None))
+        sections[question.value] = _introduced(section(analysis, found), sentences)
     sections["The data"] = chain(examples.by_class(found), data.generated(analysis))
     said: list[object] = [models.confusions]
     if is_all_answered(found.analysis) and not analysis.run.datasets["generated"].any():
@@ -94,6 +95,12 @@ def _naming(metric: str, table: Table) -> Table:
         return frame if is_named else frame.assign(metric=metric)
 
     return replace(table, make=make, hidden=[*table.hidden, "metric"])
+
+
+def _introduced(exhibits: Iterator[Exhibit], sentences: list[str]) -> Iterator[Part]:
+    """The sentences and then the exhibits, if there are any."""
+    if first := next(exhibits, None):
+        yield from chain([Prose(sentences), first], exhibits)
 
 
 def _finished(part: Part, shared_noise: bool) -> Part:

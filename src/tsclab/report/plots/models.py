@@ -14,7 +14,9 @@ from tsclab.report.plots.canvas import (
     INK,
     NARROW,
     REFERENCES,
+    WIDTH,
     Sheet,
+    inches,
     keys,
     legend,
     log_scale,
@@ -114,7 +116,8 @@ def critical_difference(comparison: Comparison, looks: Palette) -> Figure:
     k, half = len(ranks), (len(ranks) + 1) // 2
     bars = [(letter(i), group) for i, group in enumerate(comparison.groups) if len(group) > 1]
     first_row = 0.8 * len(bars) + 1.2
-    figure = sheet(0.55 + 0.19 * (first_row + half))
+    width = 2 * (inches(map(short, ranks.index)) + 0.85) + 0.35 * k
+    figure = sheet(0.55 + 0.19 * (first_row + half), min(max(width, NARROW), WIDTH))
     edges = 1 - 0.05 * k, k + 0.05 * k
     axes = figure.add_subplot(xlim=edges, ylim=(first_row + half - 0.4, 0), yticks=[])
     axes.set_xticks(range(1, k + 1, 1 + k // 15))

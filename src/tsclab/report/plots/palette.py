@@ -9,8 +9,20 @@ from tsclab.analysis.benchmark.standings import standings
 from tsclab.analysis.overview import Analysis
 from tsclab.analysis.recommendation.verdict import recommend
 
-# Petroff's ten colours for colour-blind readers (arXiv:2107.02270). Its greys go to the guessers.
-COLOURS = ("#3f90da", "#ffa90e", "#bd1f01", "#832db6", "#a96b59", "#92dadd", "#e76300", "#b9ac70")
+# Petroff's ten colours for colour-blind readers (arXiv:2107.02270). Its greys go to the guessers,
+# and a green and a pink of Paul Tol's take their places.
+COLOURS = (
+    "#3f90da",
+    "#ffa90e",
+    "#bd1f01",
+    "#832db6",
+    "#a96b59",
+    "#92dadd",
+    "#e76300",
+    "#b9ac70",
+    "#228833",
+    "#ee99aa",
+)
 GREYS = ("#94a4a2", "#717581")
 NAVY = "#12306b"  # darker than any of them
 MARKERS = "osD^vPX<>ph"

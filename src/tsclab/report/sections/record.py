@@ -65,9 +65,7 @@ def _study(run: Run) -> pd.DataFrame:
     parts = {key: value for key, value in study.items() if key not in ("data", "models")}
     parts["evaluation"] = _evaluation(run)
     parts |= {f"data {number}": block for number, block in enumerate(study["data"], start=1)}
-    parts |= {
-        f"models.{name}": options or "its defaults" for name, options in study["models"].items()
-    }
+    parts |= {f"models.{name}": options for name, options in study["models"].items()}
     return pd.DataFrame({"part": list(parts), "settings": map(_written, parts.values())})
 
 
@@ -87,5 +85,6 @@ def _span(counts: pd.Series) -> int | str:
 def _written(value: object) -> str:
     text = partial(json.dumps, ensure_ascii=False, default=str)
     if isinstance(value, dict):
-        return "; ".join(f"{key} = {text(v)}" for key, v in value.items() if v is not None)
+        given = [f"{key} = {text(v)}" for key, v in value.items() if v is not None]
+        return "; ".join(given) or "its defaults"
     return text(value)

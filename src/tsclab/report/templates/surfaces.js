@@ -8,8 +8,7 @@ for (const box of document.querySelectorAll(".rotatable")) {
   const top = Math.max(1, ...z.flat(2));
   const camera = () => {
     const angle = (47 + turn.valueAsNumber) * Math.PI / 180;
-    const distance = scene.clientWidth < 500 ? 2.4 : 1.9;
-    const eye = { x: distance * Math.cos(angle), y: distance * Math.sin(angle), z: 0.6 };
+    const eye = { x: 2 * Math.cos(angle), y: 2 * Math.sin(angle), z: 0.6 };
     return { eye, center: { x: 0, y: 0, z: -0.15 }, up: { x: 0, y: 0, z: 1 } };
   };
   const layout = {

@@ -7,7 +7,7 @@ import pandas as pd
 from tsclab.analysis.recommendation.mistakes import IMPLAUSIBLE, Mistakes, mistakes
 from tsclab.analysis.recommendation.variants import clean_datasets
 from tsclab.analysis.recommendation.verdict import Recommendation
-from tsclab.report.text import short
+from tsclab.report.text import percent, short
 from tsclab.report.wording.phrases import counted, listing
 
 MOST_NAMED = 4
@@ -22,17 +22,13 @@ def of_mistakes(found: Recommendation) -> Iterator[str]:
         return
     source = found.analysis.run.source(clean_datasets(found.analysis)[0])
     pairs = [
-        f"{_share(row.share)} of {short(row.label)!r} for {short(row.predicted)!r}"
+        f"{percent(row.share)} of {short(row.label)!r} for {short(row.predicted)!r}"
         for row in wrong.confusions.head(2).itertuples()
     ]
     yield f"It takes {listing(pairs)}."
     if len(wrong.groups) > 1:
         yield _of_groups(wrong.groups, source.subject_noun)
     yield from _of_labels(wrong, source.ids is not None)
-
-
-def _share(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.005 else "under 1%"
 
 
 def _of_groups(groups: pd.DataFrame, noun: str) -> str:

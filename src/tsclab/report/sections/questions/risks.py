@@ -34,8 +34,9 @@ def what_breaks_it(analysis: Analysis, found: Recommendation) -> Iterator[Exhibi
         return
     sweeps = [_sweep(curves, test_only, found) for (_, test_only), curves in every.items()]
     caption = (
-        "One fault at a time, the worst first. Unless a panel says otherwise, the models were "
-        "trained on the data as it is, and met the fault only when tested. Bands are 95% intervals."
+        f"One fault at a time{', the worst first' if places else ''}. Unless a panel says "
+        "otherwise, the models were trained on the data as it is, and met the fault only when "
+        "tested. Bands are 95% intervals."
     )
     if any(not c.numeric and len(c.levels) > MOST_NAMED_LEVELS + 1 for c in every.values()):
         caption += f" Of the channels, the {MOST_NAMED_LEVELS} that are missed most are shown."
