@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from archives import write_archive
+from plotted import assert_points_are_in_tables
 from scipy import stats
 from sklearn.neighbors import KNeighborsClassifier
 from studies import WAVES, run_here, small
@@ -13,6 +14,7 @@ from studies import WAVES, run_here, small
 import tsclab
 from tsclab import InputError
 from tsclab.engine.plan import planned
+from tsclab.results import open_run
 
 NAMES = ["Ant", "Bee", "Cat", "Dog", "Eel", "Fox", "Gnu_2", "Hen", "Owl"]
 RIGHT = pd.DataFrame(
@@ -62,6 +64,10 @@ def test_scores_of_the_given_splits_meet_the_clean_given_splits_of_shared_proble
     text = " ".join(results.findings())
     assert "8 of 9 problems" in text and "resample 0 alone" in text
     assert results.tables()["own_ranking"]["datasets"].tolist() == [18, 18]
+
+
+def test_every_plotted_point_is_in_its_table(folder):
+    assert_points_are_in_tables(open_run(benchmark(folder, ONE_SPLIT).folder))
 
 
 @pytest.mark.parametrize(
