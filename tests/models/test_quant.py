@@ -64,3 +64,16 @@ def test_the_one_feature_that_varies_is_found_and_cut_uniformly():
     assert {tree[0]["column"] for tree in forest.trees} == {40}
     assert kstest([tree[0]["value"] for tree in forest.trees], "uniform", (2, 3)).pvalue > 0.01
     assert_allclose(forest.probabilities(X)[:, 1], [1 / 3, 1 / 3, 1, 1 / 3])
+
+
+def test_trees_on_many_sorted_cases_are_as_accurate_and_still_find_a_lone_case():
+    X, y = make_classification(9000, 30, n_informative=8, n_classes=3, random_state=0)
+    y[0], train = 3, y[:6000].argsort()
+    ours = grow_extra_trees(X[train].__getitem__, y[train], 0.1, range(30), seed=0)
+    theirs = ExtraTreesClassifier(30, criterion="entropy", max_features=0.1, random_state=0)
+    expected = theirs.fit(X[train], y[train]).score(X[6000:], y[6000:])
+    assert np.mean(ours.probabilities(X[6000:]).argmax(axis=1) == y[6000:]) > expected - 0.02
+    assert_array_equal(ours.probabilities(X[:6000]), np.eye(4)[y[:6000]])
+    lone = np.arange(6000) == 17
+    forest = grow_extra_trees((lone[:, None] * 1.0).__getitem__, lone * 1, 1, range(5), seed=0)
+    assert_array_equal(forest.probabilities(np.array([[0.0], [1.0]])), np.eye(2))

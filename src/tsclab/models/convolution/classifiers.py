@@ -45,7 +45,7 @@ class ConvolutionClassifier(RidgeEstimator):
         for setting in settings:
             n_features, per_case = setting.design().cost(n_channels, n_timepoints)
             ridge = ridge_cost(n_cases, n_features, n_classes, per_case)
-            costs.append(ridge.plus(fit_seconds=2.2e-3 + 8.6 * per_case))
+            costs.append(ridge.plus(fit_seconds=2e-3 + 8.6 * per_case))
             kept += n_features * (16 + 4 * n_classes)
         copies = n_timepoints * (32 * n_cases * n_channels + 16 * N_KERNELS * min(n_channels, 9))
         cost = Cost.in_turn(costs)

@@ -53,10 +53,10 @@ class Design(NamedTuple):
             n_outputs = self.n_fixed * N_KERNELS * len(dilations)
             n_biases = self.n_fixed * N_KERNELS * biases_per_kernel(self.n_biases)
         n_features = 2 * n_competing + self.n_poolings * n_biases
-        mixing = (1.4e-10 + 7.8e-11 * min(n_channels, 30)) * (n_outputs + n_competing / 8)
-        pooling = (1.8e-11 if self.n_poolings == 1 else 7.3e-11) * n_biases
+        mixing = (1.7e-10 + 8.9e-11 * min(n_channels, 30)) * (n_outputs + n_competing / 8)
+        pooling = (9.8e-12 if self.n_poolings == 1 else 6e-11) * n_biases
         per_point = (
-            4.6e-10 * n_competing + 4.1e-10 * n_outputs + pooling + mixing * (n_channels > 1)
+            4.6e-10 * n_competing + 4.2e-10 * n_outputs + pooling + mixing * (n_channels > 1)
         )
         return n_features, 5.9e-6 + 1.1e-9 * n_features + n_timepoints * per_point
 

@@ -105,7 +105,7 @@ class AutoClassifier(StagedClassifier):
         n_ridges = len(costs.keys() & {"mrhydra", "rdst", "weasel2"})
         ridges = n_ridges * _MOST_FEATURES * (16 + 4 * n_classes)
         trees, series = 3200 * shape[0], 8 * float(np.prod(shape))
-        pooling = 0.04 + 1e-5 * shape[0] * n_classes
+        pooling = 0.04 + 8.6e-6 * shape[0] * n_classes
         cost = Cost.in_turn(costs.values())
         return cost.plus(fit_seconds=pooling, fit_bytes=ridges + trees + series)
 

@@ -19,16 +19,16 @@ def ridge_cost(
     """One setting's cost, given the seconds that the features of one case take."""
     n_exact = n_cases if is_solved_exactly(n_cases, n_columns, exact_up_to) else SAMPLE
     size, side, width = n_exact * n_columns, min(n_exact, n_columns), np.dtype(dtype).itemsize
-    scoring = n_columns * (3.4e-10 + 2.7e-11 * n_classes) * width / 4
-    products = 4.5e-12 * width * side if n_exact <= n_columns else 1.1e-10 * side
-    seconds = 2.5e-3 + 3.8e-8 * n_columns + 6.2e-7 * n_cases * n_classes
-    seconds += n_exact * (read_seconds + scoring) + size * (2.9e-9 + products)
-    seconds += side**2 * (5.2e-8 + 1.1e-10 * side)
+    scoring = n_columns * (4.8e-10 + 2.6e-11 * n_classes) * width / 4
+    products = 4.8e-12 * width * side if n_exact <= n_columns else 9.8e-11 * side
+    seconds = 2.5e-3 + 4.4e-8 * n_columns + 9.4e-7 * n_cases * n_classes
+    seconds += n_exact * (read_seconds + scoring) + size * (3e-9 + products)
+    seconds += side**2 * (3.6e-8 + 1.4e-10 * side)
     peak = 4 * size + 48 * side * max(side, BLOCK) + 200 * n_columns + 2**23
     if n_later := n_cases - n_exact:
         is_kept = n_cases <= MOST_KEPT_CASES
-        reading = (1 if is_kept else PASSES) * (read_seconds + 1.6e-9 * n_columns)
-        seconds += n_later * (reading + CASES_PER_BLOCK * (3.3e-11 * n_columns + 6.3e-8))
+        reading = (1 if is_kept else PASSES) * (read_seconds + 6.2e-10 * n_columns)
+        seconds += n_later * (reading + CASES_PER_BLOCK * (2.5e-11 * n_columns + 3.8e-8))
         seconds += (2 * PASSES + 1) * n_cases * scoring
         n_held = max(n_later * is_kept + CASES_PER_BLOCK, SAMPLE)
         peak += 4 * n_held * n_columns + 8 * CASES_PER_BLOCK * n_cases

@@ -1,6 +1,7 @@
 """Extra trees: Geurts, Ernst and Wehenkel, "Extremely randomized trees", Machine Learning 63, 2006.
 
-A node gives each of some features one random threshold, and keeps the cut of least entropy.
+A node gives each of some features one random threshold, and keeps the cut of least entropy. A large
+node judges them by a sample of its cases, which keeps the time close to linear in their number.
 
 The features stand in a ring, in an order drawn once per forest, and a node tries a run of them
 from a random place. Every feature is as likely to be tried as if each were drawn by itself, but a
@@ -36,6 +37,8 @@ N_DRAWS = 2**14
 """A node takes its thresholds from one of this many places in a list of random numbers."""
 BATCH_VALUES = 2**17
 PURE = -1e-9
+MOST_TRIED_CASES = 1024
+"""The size of a larger node's sample. If that has nothing to cut, all its cases are tried."""
 
 
 class Ring(NamedTuple):
@@ -96,6 +99,8 @@ def grow_extra_trees(
 
     def grow(tree_seed: int) -> np.ndarray:
         cases, counts = np.arange(len(y), dtype=np.uint32), np.empty(n_classes, np.int64)
+        if len(y) > MOST_TRIED_CASES:
+            np.random.default_rng(tree_seed).shuffle(cases)
         space = aligned_zeros(3 + n_classes, width)
         run = Run(space[:2], space[2], space[3:], np.empty(n_classes, np.uint32))
         nodes = np.empty(2 * len(y), NODE)
@@ -114,15 +119,20 @@ def _grow(ring: Ring, sample: Sample, run: Run, state: int, nodes: np.ndarray) -
         node = pending.pop()
         if node.parent >= 0:
             nodes[node.parent].link = at - node.parent
+        # The cases are in random order, so the first of a large node are a sample of it.
+        first = Node(node.start, min(node.end, node.start + MOST_TRIED_CASES), 0, 0, -1)
         best, place = -1, 0
-        if count_classes(sample, node) > 1:
-            state = xorshift(state)
-            for start in range(state, state + ring.n_features, ring.n_tried):  # until one varies
-                place, state = start % ring.n_features, xorshift(state)
-                _draw_thresholds(ring, sample, node, run, place, state % N_DRAWS)
-                best = _best_cut(ring, sample, node, run, place)
-                if best >= 0:
-                    break
+        for tried in (first, node):
+            if count_classes(sample, tried) > 1:
+                state = xorshift(state)
+                for start in range(state, state + ring.n_features, ring.n_tried):  # till one varies
+                    place, state = start % ring.n_features, xorshift(state)
+                    _draw_thresholds(ring, sample, tried, run, place, state % N_DRAWS)
+                    best = _best_cut(ring, sample, tried, run, place)
+                    if best >= 0:
+                        break
+            if best >= 0 or tried.end == node.end:
+                break
         if best < 0:
             at = write_leaf(nodes, at, sample.counts)
             continue

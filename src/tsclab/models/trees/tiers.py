@@ -39,7 +39,7 @@ def plan_tiers(families: Sequence[Family], sizes: Sequence[int]) -> list[Tier[Fa
 
 def vote_seconds(n_trees: int, n_cases: int) -> float:
     """What it takes one case to walk trees that were grown on `n_cases`."""
-    return 5.5e-9 * n_trees * float(np.log2(n_cases))
+    return 8.6e-9 * n_trees * float(np.log2(n_cases))
 
 
 class ForestAlgorithm(

@@ -37,9 +37,9 @@ class CentroidClassifier(StagedClassifier):
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
         n_values = float(np.prod(shape))
-        fit = 2.3e-3 + 1e-8 * n_values + 8e-7 * n_channels * n_timepoints
+        fit = 2.2e-3 + 1.4e-8 * n_values + 7e-7 * n_channels * n_timepoints
         n_frequencies = n_channels * (n_timepoints // 2 + 1)
         peak = n_frequencies * (48 * n_cases + 100 * n_classes + 500)
         return Cost(
-            8.2e-9 * n_values, fit, 16 * n_cases * n_frequencies, peak, 6.9e-9 * n_frequencies
+            9.1e-9 * n_values, fit, 16 * n_cases * n_frequencies, peak, 6.9e-9 * n_frequencies
         )

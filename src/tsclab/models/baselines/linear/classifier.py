@@ -38,5 +38,5 @@ class LinearClassifier(RidgeEstimator):
         cls, settings: Sequence[Self], shape: tuple[int, int, int], n_classes: int
     ) -> Cost:
         n_cases, n_values = shape[0], shape[1] * shape[2]
-        ridge = ridge_cost(n_cases, n_values, n_classes, 1.1e-8 * n_values, np.float64)
+        ridge = ridge_cost(n_cases, n_values, n_classes, 1.2e-8 * n_values, np.float64)
         return Cost.in_turn([ridge] * len(settings)).plus(fit_bytes=24 * n_cases * n_values)

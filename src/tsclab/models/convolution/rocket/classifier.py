@@ -54,11 +54,11 @@ class RocketClassifier(RidgeEstimator):
         costs = []
         for setting in settings:
             n_features = 2 * setting.n_kernels
-            convolve = n_features * (2.5e-9 + 1.3e-10 * n_timepoints * min(n_channels, 9) ** 0.6)
+            convolve = n_features * (2.7e-9 + 1.4e-10 * n_timepoints * min(n_channels, 9) ** 0.6)
             n_stored = n_cases * (n_cases * n_features <= LARGEST_TABLE)
             read = 0 if n_stored else convolve
             ridge = ridge_cost(n_cases, n_features, n_classes, read, float, Rocket.exact_up_to)
-            prepare = 6.6e-7 * n_features + n_stored * convolve
+            prepare = 5.4e-7 * n_features + n_stored * convolve
             costs.append(
                 ridge.plus(prepare_seconds=prepare, prepared_bytes=4 * n_stored * n_features)
             )

@@ -102,16 +102,16 @@ class WEASEL(StagedClassifier):
             counted.update((size, setting.alphabet_size) for size in sizes)
             n_entries = sum(map(n_words, sizes)) / 2
             if suits_dense(n_cases, n_entries):
-                seconds += 7.7e-11 * n_entries * n_cases + 1.3e-10 * n_problems * n_cases**3
+                seconds += 1.7e-10 * n_entries * n_cases + 1e-10 * n_problems * n_cases**3
                 solving = max(solving, 40 * n_cases**2)
             else:
                 passes = min(n_cases, MANY_CASES) ** 0.5 * math.ceil(n_problems / 4)
-                seconds += (5.1e-9 * n_entries + 2.5e-6 * n_cases) * passes
+                seconds += (5.2e-9 * n_entries + 2.5e-6 * n_cases) * passes
                 solving = max(solving, n_cases * (4500 + 150 * n_problems))
-        seconds += sum(5.8e-4 * n_channels + 2.5e-8 * n_words(size) for size in spelt)
-        seconds += sum(8.7e-9 * math.log2(letters) * n_words(size) for size, letters in counted)
+        seconds += sum(5.8e-4 * n_channels + 2.2e-8 * n_words(size) for size in spelt)
+        seconds += sum(7.9e-9 * math.log2(letters) * n_words(size) for size, letters in counted)
         predict = (
-            (4.8e-8 + 8.7e-10 * n_problems) * sum(n_words(size) for size, _ in counted) / n_cases
+            (4.9e-8 + 7.6e-10 * n_problems) * sum(n_words(size) for size, _ in counted) / n_cases
         )
         per_word = (2 if n_cases < 256 else 4) + 0.1 * n_problems  # its entry, and its weights
         bags = per_word * sum(n_words(size) for size, _ in counted)

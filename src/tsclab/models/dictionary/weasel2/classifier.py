@@ -73,13 +73,13 @@ class WEASEL_V2(RidgeEstimator):
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
         size, longest = ensemble(*shape)
-        counting = size * (2.6e-7 + (n_timepoints + 2 * PADDING) * (1e-8 + 3.2e-10 * longest))
+        counting = size * (2.5e-7 + (n_timepoints + 2 * PADDING) * (1.1e-8 + 2.9e-10 * longest))
         n_words = round(0.8 * size * N_WORDS)  # short windows have fewer, and some never occur
         costs = []
         for setting in settings:
             n_columns = 2 * min(n_words, setting.max_feature_count or n_words)
             ridge = ridge_cost(n_cases, n_columns, n_classes, counting)
-            costs.append(ridge.plus(fit_seconds=size * (3.3e-4 + 9.4e-6 * longest)))
+            costs.append(ridge.plus(fit_seconds=size * (2.8e-4 + 1.1e-5 * longest)))
         counts = 4 * (len(settings) + 1) * min(n_cases, SAMPLE_CASES) * size * N_WORDS
         return Cost.in_turn(costs).plus(fit_bytes=counts + 32 * n_cases * n_channels * n_timepoints)
 

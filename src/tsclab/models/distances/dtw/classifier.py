@@ -61,13 +61,13 @@ class DTWClassifier(StagedClassifier):
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
         size, search = n_cases * n_channels * n_timepoints, 0.0
-        n_warped = min(n_cases, 16) + 0.3 * n_cases  # in full, since most are given up early
+        n_warped = min(n_cases, 16) + n_cases / 2  # in effect: many are given up early
         for setting in settings:
             band = 1 if setting.window is None else min(1, 3 * setting.window)
-            per_pair = (1 + n_channels) * n_timepoints * (6.1e-10 + 4.8e-11 * band * n_timepoints)
-            search += 8.1e-6 + 2.7e-8 * n_cases + n_warped * per_pair
+            per_pair = (1 + n_channels) * n_timepoints * (3.4e-10 + 3.8e-11 * band * n_timepoints)
+            search += 1e-5 + 2.7e-8 * n_cases + n_warped * per_pair
         memories = len(settings) * 4 * n_cases**2 * (n_cases <= MOST_REMEMBERED)
         peak = (24 + 4 * len(settings)) * size + n_cases * (1000 + 600 * n_channels)
-        packing = 3.5e-9 * size + 5.5e-6 * n_cases
-        fit = len(settings) * (1.9e-4 + 1.5e-8 * size + packing)
+        packing = 4.1e-9 * size + 1.6e-6 * n_cases
+        fit = len(settings) * (2e-4 + 3e-8 * size + packing)
         return Cost(packing, fit, 16 * size + memories, peak, search)

@@ -78,9 +78,9 @@ class Catch22Classifier(StagedClassifier):
         n_cases, n_channels, n_timepoints = shape
         families = [Family.of(setting) for setting in settings]
         tiers = plan_tiers(families, [setting.n_estimators for setting in settings])
-        per_series = 1.8e-5 + 4.8e-7 * n_timepoints + 2.9e-11 * n_timepoints**2
-        per_case = (1.6e-8 + 6.1e-9 * log2(n_classes)) * sqrt(n_channels) * log2(n_cases)
-        per_tree = 1.9e-5 + n_cases * per_case
+        per_series = 1.4e-5 + 5e-7 * n_timepoints + 2.2e-11 * n_timepoints**2
+        per_case = (3.2e-9 + 3.4e-10 * log2(n_classes)) * sqrt(n_channels) * log2(n_cases) ** 2
+        per_tree = 2e-5 + n_cases * per_case
         n_trees = sum(len(tier.trees) for tier in tiers)
         n_series = len({family.features for family in families}) * n_cases * n_channels
         case = n_channels * n_timepoints

@@ -76,8 +76,8 @@ class TSFreshClassifier(StagedClassifier):
         fit = voting = forests = widest = 0.0
         for s in settings:
             n_features = n_channels * (10 if s.default_fc_parameters == "minimal" else 780)
-            visits = s.n_estimators * n_cases * np.log2(n_cases) * np.sqrt(n_features)
-            fit += 9.6e-3 + (4.4e-9 + 2.9e-10 * n_classes) * visits
+            visits = s.n_estimators * n_cases * np.log2(n_cases) ** 2 * np.sqrt(n_features)
+            fit += 9.4e-3 + (5.4e-10 + 3.8e-11 * n_classes) * visits
             voting += vote_seconds(s.n_estimators, n_cases) + 2e-8 * n_features
             forests += s.n_estimators * tree_bytes(n_cases, n_classes)
             widest = max(widest, n_features)

@@ -72,13 +72,13 @@ class QUANTClassifier(StagedClassifier):
             plan = plan_intervals(max(n_timepoints, 3), *family)
             sizes[family] = n_cases * n_channels * sum(len(i.starts) * len(i.weights) for i in plan)
         tiers = plan_tiers(families, [setting.n_estimators for setting in settings])
-        per_value = 2e-11 * log2(n_cases) * log2(1 + n_classes)
-        seconds = sum(len(t.trees) * (4.2e-5 + per_value * sizes[t.family]) for t in tiers)
+        per_value = 1.9e-11 * log2(n_cases) * log2(1 + n_classes)
+        seconds = sum(len(t.trees) * (4.8e-5 + per_value * sizes[t.family]) for t in tiers)
         n_trees, total = sum(len(tier.trees) for tier in tiers), sum(sizes.values())
         trees = 16 * n_cases * n_trees
-        voting = vote_seconds(n_trees, n_cases) + 1.2e-8 * total / n_cases
+        voting = vote_seconds(n_trees, n_cases) + 2.3e-8 * total / n_cases
         peak = (5 + 24 * min(1, SCALING_CASES / n_cases)) * max(sizes.values()) + 2 * trees + 2**24
-        return Cost(8.3e-4 + 3.4e-8 * total, seconds + 3.5e-9 * total, 8 * total, peak, voting)
+        return Cost(3.9e-4 + 2.7e-8 * total, seconds + 3.3e-9 * total, 8 * total, peak, voting)
 
     @classmethod
     def _get_test_params(cls, parameter_set: str = "default") -> dict[str, Any]:

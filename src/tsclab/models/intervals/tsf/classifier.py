@@ -86,9 +86,9 @@ class TimeSeriesForestClassifier(StagedClassifier):
         tiers = plan_tiers(families, [setting.n_estimators for setting in settings])
         n_trees = sum(len(tier.trees) for tier in tiers)
         n_intervals = sum(len(tier.trees) * tier.family.n_intervals for tier in tiers)
-        per_case = (9e-9 * n_intervals + 9.7e-9 * n_trees * log2(n_classes)) * log2(n_cases)
-        growing = 1.8e-5 * n_trees + n_cases * per_case
-        voting = vote_seconds(n_trees, n_cases) + 1.6e-8 * n_intervals
+        per_case = (9.6e-9 * n_intervals + 8.9e-9 * n_trees * log2(n_classes)) * log2(n_cases)
+        growing = 1.6e-5 * n_trees + n_cases * per_case
+        voting = vote_seconds(n_trees, n_cases) + 1.4e-8 * n_intervals
         most = max(family.n_intervals for family in families)
         peak = n_cases * (6 * n_channels * n_timepoints + 48 * most)
         peak += int(n_trees * tree_bytes(n_cases, n_classes))

@@ -63,8 +63,8 @@ class CNNClassifier(StagedClassifier):
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
         n_columns = Layout(n_channels, n_timepoints).n_columns
-        per_series = 5.2e-7 + n_columns * (2.5e-7 + 3.7e-8 * n_channels + 2e-9 * n_classes)
-        per_update = 2.4e-6 + n_columns * n_classes * 6.7e-9
+        per_series = 5.1e-7 + n_columns * (2.5e-7 + 3.9e-8 * n_channels + 1.6e-9 * n_classes)
+        per_update = 2.3e-6 + n_columns * n_classes * 6.4e-9
         by_epochs = sorted(settings, key=lambda s: s.n_epochs)
         longest = {(s.batch_size, s.rescale): s.n_epochs for s in by_epochs}
         fit = sum(

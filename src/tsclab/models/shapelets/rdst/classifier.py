@@ -69,12 +69,12 @@ class RDSTClassifier(RidgeEstimator):
     ) -> Cost:
         n_cases, n_channels, n_timepoints = shape
         n_values = n_channels * shapelet_length(n_timepoints)
-        per_shapelet = n_timepoints * (1.7e-10 + 3.3e-11 * n_values)
+        per_shapelet = n_timepoints * (1.4e-10 + 3.4e-11 * n_values)
         costs = []
         for setting in settings:
             n = min(setting.max_shapelets, round(0.7 * n_cases * n_timepoints))
             ridge = ridge_cost(n_cases, 3 * n, n_classes, n * per_shapelet)
-            costs.append(ridge.plus(fit_seconds=1e-3 + n * (1.4e-6 + 25 * per_shapelet)))
+            costs.append(ridge.plus(fit_seconds=6.4e-4 + n * (1.8e-6 + 25 * per_shapelet)))
         return Cost.in_turn(costs).plus(fit_bytes=24 * n_cases * n_channels * n_timepoints)
 
     @classmethod
