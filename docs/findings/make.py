@@ -27,6 +27,8 @@ from tsclab.results import open_run
 HERE = Path(__file__).parent
 PAPER = HERE.parent / "paper" / "summary-corrected.csv"
 PAPERS_MODELS = ["cnn", "tsf", "rocket", "tsfresh", "weasel", "catch22"]
+SLOWEST = ("cnn", "tsfresh")
+"""The cost limit leaves them out most often, so the tables are also made without them."""
 FEWEST_SHARED = 5
 """Two rankings are set against each other if they have so many models in common."""
 
@@ -35,22 +37,26 @@ def name_of(sweep: Sweep) -> str:
     return sweep.corruption + " (test)" * sweep.test_only
 
 
-def by_level(real: Analysis, column: str) -> pd.DataFrame:
+def at_levels(found: list[Sweep]) -> dict[str, Comparison]:
+    return {f"{name_of(s)} = {level}": at for s in found for level, at in s.levels.items()}
+
+
+def by_level(found: list[Sweep], column: str) -> pd.DataFrame:
     """A column of the sweeps' tables, with a row per model and a column per sweep and level."""
     tables = {
         name_of(sweep): sweep.table().pivot_table(column, "model", "level", sort=False)
-        for sweep in sweeps(real)
+        for sweep in found
     }
     return pd.concat(tables, axis=1)
 
 
-def agreement(real: Analysis) -> pd.DataFrame:
+def agreement(found: list[Sweep]) -> pd.DataFrame:
     """How well the clean ranking predicts each level's, and the pairs that change places.
 
     A pair changes places if each of the two is significantly better once.
     """
     rows = []
-    for sweep in sweeps(real):
+    for sweep in found:
         clean = next(iter(sweep.levels.values()))
         for level, at in sweep.levels.items():
             pairs = itertools.permutations(at.models, 2)
@@ -156,12 +162,10 @@ def write_summary(analysis: Analysis, path: Path) -> None:
 
 
 def main(modern: Analysis, real: Analysis, others: list[Analysis], out: Path) -> None:
-    levels = {
-        f"{name_of(sweep)} = {level}": at
-        for sweep in sweeps(real)
-        for level, at in sweep.levels.items()
-    }
-    accuracies, taus = by_level(real, "accuracy"), simulators(real, simulated_ranks(modern, others))
+    accuracies, taus = (
+        by_level(sweeps(real), "accuracy"),
+        simulators(real, simulated_ranks(modern, others)),
+    )
     left_out = real.run.missing.merge(
         real.run.datasets[["dataset", "source", "clean"]], on="dataset"
     )
@@ -172,13 +176,22 @@ def main(modern: Analysis, real: Analysis, others: list[Analysis], out: Path) ->
         .groupby(["reason", "model"])["source"]
         .agg(lambda problems: " ".join(problems.unique())),
         "real-data: accuracy": accuracies,
-        "real-data: mean rank": by_level(real, "mean_rank"),
+        "real-data: mean rank": by_level(sweeps(real), "mean_rank"),
         "real-data: places among the paper's six": accuracies.reindex(PAPERS_MODELS).rank(
             ascending=False
         ),
-        "Does the clean ranking hold?": agreement(real),
+        "Does the clean ranking hold?": agreement(sweeps(real)),
         "Does a simulator predict the real ranking?": taus,
-        "Is auto safe?": safety_of_auto(of_waves(modern) | levels),
+        "Is auto safe?": safety_of_auto(of_waves(modern) | at_levels(sweeps(real))),
+    }
+    wider = sweeps(real, SLOWEST)
+    tables |= {
+        f"Without {' and '.join(SLOWEST)}: {name}": table
+        for name, table in {
+            "accuracy": by_level(wider, "accuracy"),
+            "does the clean ranking hold?": agreement(wider),
+            "is auto safe?": safety_of_auto(at_levels(wider)),
+        }.items()
     }
     for name, table in tables.items():
         print(f"\n{name}\n{table.to_string(float_format='{:.3f}'.format)}")

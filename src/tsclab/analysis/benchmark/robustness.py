@@ -45,8 +45,12 @@ class Sweep(NamedTuple):
 
 
 @once
-def sweeps(analysis: Analysis) -> list[Sweep]:
-    """A sweep for each corruption that ran alone, on two problems or more that also ran clean."""
+def sweeps(analysis: Analysis, without: tuple[str, ...] = ()) -> list[Sweep]:
+    """A sweep for each corruption that ran alone, on two problems or more that also ran clean.
+
+    To go `without` some models gains the problems that only they lack.
+    """
+    models = [model for model in analysis.learners if model not in without]
     defaults = Corruptions.defaults()
     clean: dict[str, Any] = {}
     corrupted: dict[tuple[str, bool], dict[str, Any]] = defaultdict(dict)
@@ -65,7 +69,9 @@ def sweeps(analysis: Analysis) -> list[Sweep]:
         texts = pd.Series(dict.fromkeys(clean, defaults[name]) | levels, dtype=object).map(
             level_text
         )
-        if compared := _compare(analysis, texts, list(dict.fromkeys(map(level_text, order)))):
+        if compared := _compare(
+            analysis, models, texts, list(dict.fromkeys(map(level_text, order)))
+        ):
             found.append(Sweep(name, test_only, compared))
     return found
 
@@ -78,11 +84,13 @@ def _mildest_first(levels: list, neutral: Any) -> list:
     return sorted(levels, reverse=True)  # so many of "all"
 
 
-def _compare(analysis: Analysis, levels: pd.Series, order: list[str]) -> dict[str, Comparison]:
+def _compare(
+    analysis: Analysis, models: list[str], levels: pd.Series, order: list[str]
+) -> dict[str, Comparison]:
     """The comparison at each level, given the level of each dataset."""
     metric, rows = analysis.metric, analysis.scored[["dataset", "model", analysis.metric]]
     about = analysis.datasets[_SPLIT].join(levels.rename("level"), how="inner")
-    rows = rows[rows["model"].isin(analysis.learners)].join(about, on="dataset", how="inner")
+    rows = rows[rows["model"].isin(models)].join(about, on="dataset", how="inner")
     wide = rows.pivot_table(metric, [*_SPLIT, "model"], "level").reindex(columns=order).dropna()
     if wide.empty:
         return {}
