@@ -17,6 +17,7 @@ from tsclab.analysis.recommendation.choices import selection_inflation, tuned_mo
 from tsclab.analysis.recommendation.ranking import ranking
 from tsclab.analysis.statistics.leaks import Leak
 from tsclab.analysis.statistics.variance import Term
+from tsclab.data.corruptions import Corruptions
 from tsclab.report.text import amount, percent
 from tsclab.report.wording.answer import answer, data_warnings
 from tsclab.report.wording.benchmark import ablation_findings, published_cautions, published_scope
@@ -68,10 +69,7 @@ def conclusions(analysis: Analysis) -> Iterator[str]:
     if not analysis.models:
         return
     comparison = standings(analysis)
-    ranked = analysis.design.loc[comparison.datasets]
-    factors = [f for f in analysis.factors if f != "source" or not is_benchmark(analysis)]
-    scope = Scope({factor: ordered(ranked[factor]) for factor in factors})
-    yield f"{_leader(analysis)} {scope_note(scope)}".strip()
+    yield f"{_leader(analysis)} {_ranked_scope(analysis)}".strip()
     if comparison.published:
         yield published_scope(analysis)
     if comparison.testable:
@@ -87,6 +85,18 @@ def conclusions(analysis: Analysis) -> Iterator[str]:
                 f"{most['inflation']:.3f} to a model's mean {title(analysis.metric)} "
                 f"({most['model']})."
             )
+
+
+def _ranked_scope(analysis: Analysis) -> str:
+    """The levels behind the ranking. A benchmark's problems are counted, and not listed."""
+    datasets, factors, note = standings(analysis).datasets, analysis.factors, ""
+    if is_benchmark(analysis):
+        factors = [factor for factor in factors if factor != "source"]
+        if len(analysis.stressed) and analysis.datasets.loc[datasets, "clean"].all():
+            factors = [factor for factor in factors if factor not in Corruptions.defaults()]
+            note = "That is on the clean data. "
+    ranked = analysis.design.loc[datasets]
+    return note + scope_note(Scope({factor: ordered(ranked[factor]) for factor in factors}))
 
 
 def _selects_on_test(analysis: Analysis) -> bool:
@@ -120,10 +130,11 @@ def _left_out(analysis: Analysis) -> Iterator[str]:
     if sparse := [model for model in analysis.models if model not in comparison.models]:
         yield f"Not ranked, for having too few results: {listing(sparse)}."
     if comparison.n_left_out:
-        yield (
-            f"The ranking and the tests leave out {counted(comparison.n_left_out, 'dataset')} "
-            "on which not every model has a score."
-        )
+        what, datasets = counted(comparison.n_left_out, "dataset"), analysis.datasets
+        lost = datasets.loc[~datasets["sample"].isin(comparison.scores.index), "source"].unique()
+        if is_benchmark(analysis) and len(lost):
+            what = f"{counted(len(lost), 'problem')} ({listing(lost, 6)}),"
+        yield f"The ranking and the tests leave out {what} on which not every model has a score."
 
 
 def _leader(analysis: Analysis) -> str:
