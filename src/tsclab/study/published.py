@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,13 +49,17 @@ def read_published(study: Study, datasets: list[DatasetSpec]) -> PublishedScores
     if not clean:
         raise InputError("published: its scores are for clean data, and the study runs none.")
     path, taken = study.folder / published.file.expanduser(), study.models
+    bounds = METRICS[published.metric].bounds
     with blamed_on(path):
-        cells = _chosen(_read_cells(path, published.sheet, list(clean)), published.models)
-        scores, decimals = _parse(cells, METRICS[published.metric].bounds)
+        cells = _read_cells(path, published.sheet, list(clean))
+        scores, decimals = _parse(_chosen(cells, published.models), bounds)
     one_split = None if published.resamples is None else published.resamples == 1
     if one_split is None and published.metric == "accuracy":
         n_tested = {name: d.folding.n_tested for name, d in clean.items() if d.folding.n_folds == 1}
         one_split = _are_whole_cases(scores, decimals, n_tested)
+        if one_split is None:
+            with suppress(InputError):  # the other columns may tell, if they are scores too
+                one_split = _are_whole_cases(*_parse(_chosen(cells, None), bounds), n_tested)
     named = {f"{name} (published)" if name in taken else name: own for name, own in scores.items()}
     return PublishedScores(published.metric, named, decimals, one_split)
 

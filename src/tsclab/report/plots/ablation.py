@@ -47,7 +47,7 @@ def _panel(axes: Axes, ablation: Ablation, levels: pd.DataFrame, name: str, metr
     axes.set_xticks(np.arange(len(order)), ticks, rotation=20 if len("".join(ticks)) > 24 else 0)
     axes.margins(x=0.1)
     if len(lines) > 1 or (lines and lines[0][0] != "the rest as given"):
-        axes.legend(fontsize=SMALLEST)
+        axes.legend(fontsize=SMALLEST, frameon=True, edgecolor="none")
 
 
 def _lines(levels: pd.DataFrame, name: str, reference: str) -> list[tuple[str, list[str]]]:

@@ -25,11 +25,13 @@ from tsclab.report.plots.canvas import (
     sheet,
     wrapped,
 )
+from tsclab.report.plots.fonts import USUAL
 from tsclab.report.plots.palette import Palette
 from tsclab.report.text import capital, p_value, score, short
 
 OUTCOMES = {"win": ("#0072b2", "o"), "tie": ("#717581", "s"), "loss": ("#d55e00", "^")}
 CELL = 0.68, 0.42  # inches
+BOLD = {"weight": "bold", "family": USUAL}  # the cut-down font has no bold
 
 
 def explain_mark(figure: Figure, comparison: Comparison) -> Figure:
@@ -78,14 +80,15 @@ def matrix(
 ) -> Figure:
     """Some of the pairs in `table`, which is `pairs.matrix`, coloured by their mean difference."""
     cells, means = table.set_index(["model", "against"]), comparison.scores.mean()
-    names = dict(zip(comparison.models, comparison.marked.models, strict=True))
+    marked = zip(comparison.models, comparison.marked.models, strict=True)
+    names = {model: short(name, 40) for model, name in marked}
     grid = cells["difference"].unstack().loc[rows, columns].to_numpy()
-    beside = [f"{short(names[model])}\n{score(means[model])}" for model in rows]
-    above = [f"{short(names[model])}\n{score(means[model])}" for model in columns]
-    longest = inches(short(names[model]) for model in columns)
+    beside = [f"{names[model]}\n{score(means[model])}" for model in rows]
+    above = [f"{names[model]}\n{score(means[model])}" for model in columns]
+    longest = inches(names[model] for model in columns)
     slant: dict[str, Any] = {"rotation": 50, "ha": "left", "rotation_mode": "anchor"}
     is_slanted = longest > 1.1 * CELL[0]
-    width = inches(short(names[model]) for model in rows) + 0.2 + CELL[0] * len(columns)
+    width = inches(names[model] for model in rows) + 0.2 + CELL[0] * len(columns)
     figure = sheet(0.9 + 0.7 * longest * is_slanted + CELL[1] * len(rows), max(width, 3.6))
     axes = figure.add_subplot(ylim=(len(rows), 0))
     # One model far behind the rest, such as one that guesses, must not leave all others white.
@@ -98,8 +101,8 @@ def matrix(
             text = f"{difference:+z.3f}\n{_record(pair)}\n{p_value(pair['p'])}"
             is_light = np.dot(mesh.to_rgba(difference)[:3], [0.3, 0.59, 0.11]) > 0.5
             style = {"ha": "center", "va": "center", "color": INK if is_light else "white"}
-            weight = "bold" if pair["p_holm"] < ALPHA else "normal"
-            axes.text(column + 0.5, row + 0.5, text, style, size=SMALLEST, weight=weight)
+            style |= BOLD if pair["p_holm"] < ALPHA else {}
+            axes.text(column + 0.5, row + 0.5, text, style, size=SMALLEST)
     axes.set_yticks(np.arange(len(rows)) + 0.5, beside, size=7)
     axes.xaxis.tick_top()
     axes.set_xticks(np.arange(len(columns)) + 0.5, above, size=7, **slant if is_slanted else {})
