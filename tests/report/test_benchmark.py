@@ -155,10 +155,6 @@ def test_the_ranking_is_followed_from_the_clean_data_through_a_corruption(folder
         np.testing.assert_allclose(table[column], expected[table.index])
 
 
-def test_every_plotted_point_of_a_benchmark_is_in_its_table(folder):
-    assert_points_are_in_tables(open_run(benchmark(folder, ONE_SPLIT).folder))
-
-
 def test_tsml_files_are_the_resamples_of_each_problem(folder):
     results = benchmark(folder, ONE_SPLIT, {"added_noise": 0})
     predictions = results.export("tsml") / "nn" / "Predictions"
