@@ -53,12 +53,13 @@ def forecast(model: ModelGrid, dataset: DatasetSpec, repeats: int) -> Forecast:
     cost = _cost(model, shape, len(dataset.outline.class_counts))
     tested = dataset.corruptions.share_kept("test")
     n_used = min(n_cases, n_train * min(folding.n_folds, 2) + folding.n_tested * tested)
-    scale = (n_used + VALIDATION_CASES * dataset.source.generated) / n_train
+    n_fresh = VALIDATION_CASES * dataset.source.generated
+    scale = (n_used + n_fresh) / n_train
     per_new_case = cost.prepare_seconds / n_train + cost.predict_seconds
     prepared_bytes = scale * cost.prepared_bytes
     return Forecast(
         prepare_seconds=scale * cost.prepare_seconds,
-        fit_seconds=cost.fit_seconds + per_fold * tested * cost.predict_seconds,
+        fit_seconds=cost.fit_seconds + (per_fold * tested + n_fresh) * cost.predict_seconds,
         view_seconds=per_fold * folding.n_folds * per_new_case,
         prepared_bytes=prepared_bytes,
         peak_bytes=_SERIES_COPIES * series_bytes(dataset) + prepared_bytes + cost.fit_bytes,
