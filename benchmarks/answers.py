@@ -10,6 +10,7 @@ Both take --models. Fits are kept in OUT, so a second run only works out the ans
 
 import argparse
 import json
+import sys
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -64,6 +65,8 @@ def planted(options: argparse.Namespace) -> None:
     for seed in range(options.first_seed, options.first_seed + (options.seeds or 50)):
         data, truth = recordings(seed, planted=True)
         results = tsclab.compare(data, out=options.out / f"planted {seed}", **run)
+        if results.answer().recommended is None:
+            sys.exit(f"With seed {seed}, no model beat chance. These models cannot see the wave.")
         tables, said = results.tables(), " ".join(results.answer().sentences)
         flagged = tables["groups"].query("flagged")["group"].tolist()
         top = tables["suspect_labels"]["id"].head(2 * WRONG)
