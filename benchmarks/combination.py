@@ -70,5 +70,6 @@ def lead(rows: pd.DataFrame) -> dict[str, Any]:
 if __name__ == "__main__":
     options = parse()
     summary = tsclab.run(study_of(options), options.folder, jobs=options.jobs, report=False).summary
-    generators = summary.groupby("source") if "source" in summary else [("waves", summary)]
+    [lone, *_] = options.generators or ["waves"]
+    generators = summary.groupby("source") if "source" in summary else [(lone, summary)]
     show("Mean accuracy", [{"generator": name} | lead(rows) for name, rows in generators])
