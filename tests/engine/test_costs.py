@@ -7,6 +7,7 @@ from studies import WAVES, small
 from tsclab.engine.costs import forecast
 from tsclab.engine.memory import peak_mib
 from tsclab.engine.plan import planned
+from tsclab.engine.training_set import VALIDATION_CASES
 from tsclab.models.distances.dtw.algorithm import NearestNeighbour
 from tsclab.study.models import build_model
 
@@ -18,7 +19,8 @@ def test_a_fold_pays_for_its_test_cases_and_a_view_for_all_cases(name):
         expected = forecast(model, dataset, 1)
     cost = model.kind.estimate_cost([model.settings[0].estimator], (200, 1, 40), 3)
     assert cost.predict_seconds > 0
-    assert expected.fit_seconds == pytest.approx(cost.fit_seconds + 100 * cost.predict_seconds)
+    predicting = (100 + VALIDATION_CASES) * cost.predict_seconds
+    assert expected.fit_seconds == pytest.approx(cost.fit_seconds + predicting)
     assert expected.view_seconds == pytest.approx(
         1.5 * cost.prepare_seconds + 300 * cost.predict_seconds
     )
