@@ -1,7 +1,7 @@
 """How much work `compare` gives to each question, and which models that affords.
 
 It goes by forecasts, which depend on the size of the data and never on the machine. So the same
-data always gets the same study.
+data always gets the same budget.
 """
 
 from dataclasses import replace
