@@ -11,7 +11,8 @@ from sklearn.linear_model import RidgeClassifierCV
 
 from tsclab import models
 from tsclab.errors import InputError
-from tsclab.models.convolution.fixed_kernels import ORDER, share_dilations
+from tsclab.models.convolution.fixed_kernels import ORDER, FixedKernels, share_dilations
+from tsclab.models.convolution.pooling import pool
 from tsclab.models.convolution.transform import Design, Transform
 from tsclab.models.scaling import Scaling
 
@@ -86,6 +87,18 @@ def test_multirockets_features_of_the_series_equal_aeons():
     assert_nearly_all_close(ours[:, [0, 2, 3]], theirs[:, [0, 2, 3]])
     # aeon counts one more for a run that touches neither end.
     assert np.isin(theirs[:, 1] - ours[:, 1], [-1, 0, 1]).mean() > 0.995
+
+
+@pytest.mark.parametrize("length", [1, 2, 9, 15, 16, 17, 33, 100, 750])
+@pytest.mark.parametrize("n_poolings", [1, 4])
+def test_one_channel_gives_the_very_features_that_it_gives_beside_an_unused_one(length, n_poolings):
+    X = waves(3, 2, length)[0].round(1).astype(np.float32)  # so that outputs tie with biases
+    alone = FixedKernels.learn(X[:, :1].copy(), 840, 32, seed=0)
+    beside = alone._replace(channels=np.pad(alone.channels, [(0, 0), (0, 1), (0, 0)]))
+    ours, expected = np.empty((2, 3, n_poolings * alone.biases.size), np.float32)
+    pool(alone, n_poolings, X[:, :1].copy(), ours)
+    pool(beside, n_poolings, X, expected)
+    assert_array_equal(ours, expected)
 
 
 def fixed_outputs(case, kernels):

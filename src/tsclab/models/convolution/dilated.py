@@ -44,17 +44,20 @@ def widest_dilation(n_timepoints: int) -> float:
 
 
 class Lanes(NamedTuple):
-    """Room for each lane's series and its steps, as (time, lane) between margins of zeros."""
+    """Room for each lane's series and its steps, as (time, lane) between margins of zeros.
+
+    If all lanes have the same series, a width of 1 holds it once.
+    """
 
     series: np.ndarray
     steps: np.ndarray
     margin: int
 
     @classmethod
-    def allocate(cls, n_timepoints: int, largest_dilation: int) -> Self:
+    def allocate(cls, n_timepoints: int, largest_dilation: int, width: int = LANES) -> Self:
         margin = REACH * int(largest_dilation)
         n_lines = n_timepoints + 2 * margin
-        return cls(aligned_zeros(n_lines, LANES), aligned_zeros(n_lines, LANES), margin)
+        return cls(aligned_zeros(n_lines, width), aligned_zeros(n_lines, width), margin)
 
 
 @vector_kernel
@@ -71,9 +74,10 @@ def mix_channels(case: np.ndarray, channels: np.ndarray, first: int, lanes: Lane
 
 
 @vector_kernel
-def take_steps(dilation: int, lanes: Lanes) -> None:
+def take_steps(dilation: int, lanes: Lanes, lines_per_vector: int = 1) -> None:
     """Set the steps, rounded by Veltkamp's splitting."""
-    for t in range(lanes.margin - REACH * dilation, len(lanes.series) - lanes.margin):
+    stop = len(lanes.series) - lanes.margin
+    for t in range(lanes.margin - REACH * dilation, stop, lines_per_vector):
         step = load(lanes.series, (t + dilation, 0)) - load(lanes.series, (t, 0))
         spread = step * (2.0**8 + 1)
         store(lanes.steps, (t, 0), spread - (spread - step))

@@ -145,12 +145,11 @@ def convolve(
     lanes: Lanes,
     outputs: np.ndarray,
 ) -> None:
-    """Fill `outputs`, but for `trimmed` at each end. Half 1 must follow half 0 in the `lanes`."""
+    """Fill `outputs`, but for `trimmed` at each end."""
     for v in range(N_VECTORS):
         first = half * HALF + first_kernel(v)
-        if len(case) > 1 or first == 0:
-            mix_channels(case, channels, first, lanes)
-            take_steps(dilation, lanes)
+        mix_channels(case, channels, first, lanes)
+        take_steps(dilation, lanes)
         taps, filled = load_rows(TAPS, (0, first), N_TAPS), outputs[v]
         for t in range(trimmed, case.shape[1] - trimmed):
             store(filled, (t, 0), output(lanes, taps, dilation, t, broadcast(0.0)))

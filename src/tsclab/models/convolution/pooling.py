@@ -15,9 +15,11 @@ from tsclab.models.convolution.fixed_kernels import (
     convolve,
     first_kernel,
 )
+from tsclab.models.convolution.one_channel import convolve_one
 from tsclab.models.convolution.runs import LONGEST_STRETCH, track_runs, unpair
 from tsclab.models.kernels import inlined
 from tsclab.models.simd import (
+    LANES,
     Block,
     Vector,
     broadcast,
@@ -34,7 +36,7 @@ POOLINGS = ("share", "longest run", "mean value", "mean position")
 
 def pool(kernels: FixedKernels, n_poolings: int, X: np.ndarray, features: np.ndarray) -> None:
     """Fill each row of `features`, as (pooling, bias, kernel), with the first or all poolings."""
-    lanes = Lanes.allocate(X.shape[2], kernels.dilations[-1])
+    lanes = Lanes.allocate(X.shape[2], kernels.dilations[-1], 1 if X.shape[1] == 1 else LANES)
     outputs = allocate_outputs(X.shape[2])
     shape = kernels.biases.shape if n_poolings == 1 else (n_poolings, *kernels.biases.shape)
     for case, row in zip(X, features, strict=True):
@@ -51,7 +53,10 @@ def _pool_case(
         overhang = REACH * dilation if case.shape[1] > 2 * REACH * dilation else 0
         for half in range(2):
             trimmed = overhang * ((j + half) % 2)
-            convolve(case, kernels.channels[j], dilation, half, trimmed, lanes, outputs)
+            if len(case) == 1:
+                convolve_one(case[0], dilation, half, trimmed, lanes, outputs)
+            else:
+                convolve(case, kernels.channels[j], dilation, half, trimmed, lanes, outputs)
             if pooled.ndim == 2:  # known when compiling, so only one branch is compiled
                 _pool_shares(outputs, trimmed, kernels.biases, rows, half, pooled)
             else:
@@ -109,11 +114,11 @@ def _pool_all(
         for start in range(trimmed, stop, LONGEST_STRETCH):
             runs = (zero, zero, runs[2], runs[3])
             length = min(LONGEST_STRETCH, stop - start)
-            for t in range(start, start + length):
+            for t in range(start, start + length):  # adding -0.0 lets LLVM add under a mask
                 value_a, value_b = load(outputs, (u, t, 0)), load(outputs, (v, t, 0))
                 runs = track_runs(runs, value_a, bias_a, value_b, bias_b)
-                total_a = total_a + where_greater(value_a, bias_a, value_a, 0.0)
-                total_b = total_b + where_greater(value_b, bias_b, value_b, 0.0)
+                total_a = total_a + where_greater(value_a, bias_a, value_a, -0.0)
+                total_b = total_b + where_greater(value_b, bias_b, value_b, -0.0)
             a, b = _carry(a, runs, 0, length), _carry(b, runs, 1, length)
         _finish(a, total_a, unpair(runs[3], 0), bias_a, stop - trimmed, pooled, at_a)
         _finish(b, total_b, unpair(runs[3], 1), bias_b, stop - trimmed, pooled, at_b)

@@ -1,10 +1,11 @@
 """Counts and runs of outputs above a bias, for two vectors at the price of one.
 
-Each lane of a `Vector` here holds two 16-bit integers: one for each of the two.
+A `Vector` here holds two 16-bit integers per lane: one for each of the two.
 """
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -15,10 +16,17 @@ LONGEST_STRETCH = 360
 """The most outputs whose earliness fits in 16 bits."""
 
 _SHORTS = ir.VectorType(ir.IntType(16), 2 * LANES)
-_INTEGERS = ir.VectorType(ir.IntType(32), LANES)
-_ALTERNATELY = ir.VectorType(ir.IntType(32), 2 * LANES)(
-    [i + i % 2 * 2 * LANES for i in range(2 * LANES)]
-)
+_ZEROS, _ONES = _SHORTS(None), _SHORTS([1] * 2 * LANES)
+_HAS_MASKS = LANES == 16
+_PLACES = np.arange(2 * LANES).reshape((2, -1), order="C" if _HAS_MASKS else "F")
+"""Where the integers of each of the two are. AVX-512 joins two masks end to end in one step, and
+other processors blend two vectors in one."""
+_ALTERNATELY = np.array([i + i % 2 * 2 * LANES for i in range(2 * LANES)])
+
+
+def _shuffle(builder: Any, a: Any, b: Any, places: np.ndarray) -> Any:
+    mask = ir.VectorType(cgutils.int32_t, len(places))(places.tolist())
+    return builder.shuffle_vector(a, b, mask)
 
 
 @intrinsic
@@ -30,10 +38,6 @@ def track_runs(_: Any, state: Any, a: Any, bias_a: Any, b: Any, bias_b: Any) -> 
     """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def above(value: Any, bias: Any) -> Any:
-            ones = builder.sext(builder.fcmp_ordered(">", value, bias), _INTEGERS)
-            return builder.bitcast(ones, _SHORTS)
-
         def call(name: str, *operands: Any) -> Any:
             kind = ir.FunctionType(_SHORTS, [_SHORTS] * 2)
             name = f"llvm.{name}.v{2 * LANES}i16"
@@ -42,9 +46,17 @@ def track_runs(_: Any, state: Any, a: Any, bias_a: Any, b: Any, bias_b: Any) -> 
 
         old = cgutils.unpack_tuple(builder, args[0])
         count, earliness, run, longest = (builder.bitcast(item, _SHORTS) for item in old)
-        mask = builder.shuffle_vector(above(*args[1:3]), above(*args[3:]), _ALTERNATELY)  # 0 or -1
-        count = builder.sub(count, mask)
-        run = builder.and_(call("uadd.sat", run, _SHORTS([1] * 2 * LANES)), mask)
+        above = builder.fcmp_ordered(">", *args[1:3]), builder.fcmp_ordered(">", *args[3:])
+        if _HAS_MASKS:
+            mask = _shuffle(builder, *above, _PLACES.ravel())
+            count = builder.select(mask, call("uadd.sat", count, _ONES), count)
+            run = builder.select(mask, call("uadd.sat", run, _ONES), _ZEROS)
+        else:
+            wide = ir.VectorType(cgutils.int32_t, LANES)
+            first, second = (builder.bitcast(builder.sext(each, wide), _SHORTS) for each in above)
+            mask = _shuffle(builder, first, second, _ALTERNATELY)
+            count = builder.sub(count, mask)  # which is 0 or -1
+            run = builder.and_(call("uadd.sat", run, _ONES), mask)
         new = count, builder.add(earliness, count), run, call("umax", longest, run)
         return context.make_tuple(builder, state, [builder.bitcast(x, old[0].type) for x in new])
 
@@ -56,10 +68,9 @@ def unpair(_: Any, pairs: Any, which: Any) -> Any:
     """The first (0) or second (1) integer of each lane, as ordinary numbers."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        both = builder.bitcast(args[0], _INTEGERS)
-        first = builder.and_(both, _INTEGERS([2**16 - 1] * LANES))
-        second = builder.lshr(both, _INTEGERS([16] * LANES))
+        both = builder.bitcast(args[0], _SHORTS)
+        first, second = (_shuffle(builder, both, both, places) for places in _PLACES)
         chosen = builder.select(cgutils.is_not_null(builder, args[1]), second, first)
-        return builder.sitofp(chosen, args[0].type)
+        return builder.uitofp(chosen, args[0].type)
 
     return pairs(pairs, which), generate
