@@ -32,7 +32,7 @@ class Bag(NamedTuple):
     counts: np.ndarray
 
     def widened(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The three arrays in the one set of types that kernels are compiled for."""
+        """The three arrays in one set of types, so that a kernel is compiled only once."""
         return self.starts, self.cases.astype(np.uint32), self.counts.astype(np.uint32)
 
     def weights(self, combinations: np.ndarray) -> np.ndarray:

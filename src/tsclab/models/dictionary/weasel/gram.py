@@ -105,7 +105,7 @@ class SparseGram:
         product = np.zeros_like(fours)
         for first in range(0, len(self.bags), 4 * self.n_threads):
             for part in thread_map(
-                lambda bag: _there_and_back(*bag.widened(), fours),
+                lambda bag: _there_and_back(*bag, fours),
                 self.bags[first : first + 4 * self.n_threads],
                 self.n_threads,
             ):
@@ -170,23 +170,32 @@ def _there_and_back(
 ) -> np.ndarray:
     """counts @ (counts.T @ V) for each (n_cases, 4) matrix V in `fours`.
 
-    A term's four weights live in registers only, and V and its product stay in the cache.
+    A term's four weights live in registers only. A case's values and its products share a cache
+    line, since with many cases the time goes to fetching them. For the same reason, the bag is
+    not widened.
     """
-    products = np.zeros_like(fours)
+    n_cases = fours.shape[1]
+    products, room = np.empty_like(fours), np.empty(8 * (n_cases + 1))
+    both = room[-np.int64(room.ctypes.data) % 64 // 8 :][: 8 * n_cases].reshape(n_cases, 8)
     for index in range(len(fours)):
-        v, product = fours[index], products[index]
+        for case in range(n_cases):
+            for k in range(4):
+                both[case, k], both[case, 4 + k] = fours[index, case, k], 0.0
         for term in range(len(starts) - 1):
             a = b = c = d = 0.0
             for entry in range(starts[term], starts[term + 1]):
                 case, count = cases[entry], float(counts[entry])
-                a += count * v[case, 0]
-                b += count * v[case, 1]
-                c += count * v[case, 2]
-                d += count * v[case, 3]
+                a += count * both[case, 0]
+                b += count * both[case, 1]
+                c += count * both[case, 2]
+                d += count * both[case, 3]
             for entry in range(starts[term], starts[term + 1]):
                 case, count = cases[entry], float(counts[entry])
-                product[case, 0] += count * a
-                product[case, 1] += count * b
-                product[case, 2] += count * c
-                product[case, 3] += count * d
+                both[case, 4] += count * a
+                both[case, 5] += count * b
+                both[case, 6] += count * c
+                both[case, 7] += count * d
+        for case in range(n_cases):
+            for k in range(4):
+                products[index, case, k] = both[case, 4 + k]
     return products
