@@ -175,6 +175,15 @@ def test_factors_that_change_together_get_one_share_and_no_breaking_point():
     assert "lost half" not in sentences
 
 
+@pytest.mark.parametrize(
+    ("factor", "hardest", "ending"), [("noise", 300, "up to 300"), ("length", 10, "down to 10")]
+)
+def test_a_model_that_holds_does_so_to_the_hard_end_of_the_sweep(factor, hardest, ending):
+    models = {"firm": 0.9, "frail": lambda recipe: 0.5 if recipe[factor] == hardest else 0.9}
+    run = stored_run(grid(**{factor: [10, 100, 300]}), models, cases=600)
+    assert f"firm kept more than half, {ending}." in " ".join(findings(Analysis(run)))
+
+
 def test_each_finding_names_what_it_averages():
     recipes = grid(source=["cbf", "waves"], noise=[1, 20, 50], length=range(10, 15))
     sentences = findings(Analysis(stored_run(recipes, {"m": fading(10)}, cases=60, folds=2)))

@@ -23,7 +23,7 @@ def conclude(
     console, answer, findings = terminal(), results.answer(), results.findings()
     closing = list(_closing(results, fit_command))
     if answer is None:
-        table = results.ranking()
+        table = results.ranking().drop(columns="shared_noise", errors="ignore")  # a finding says so
         if "datasets" in table and table["datasets"].nunique() == 1:
             table = table.drop(columns="datasets")  # the findings give it
         if len(table):

@@ -243,7 +243,8 @@ def _breaking(analysis: Analysis) -> Iterator[str]:
         f"by {first['factor']} = {amount(first['level'])}"
     )
     if len(holding):
-        sentence += f"; {listing(holding, 4)} kept more than half, up to {amount(first['to'])}"
+        way = "up" if first["to"] > first["from"] else "down"
+        sentence += f"; {listing(holding, 4)} kept more than half, {way} to {amount(first['to'])}"
     elif first["model"] != last["model"]:
         sentence += f"; {last['model']} lasts longest, to {amount(last['level'])}"
     yield f"{sentence}. {scope_note(scope)}".strip()
