@@ -29,9 +29,11 @@ def plotted(axes):
         return
     measured = [is_measured(axes.xaxis), is_measured(axes.yaxis)]
     for line in axes.lines:
-        is_marked = line.get_marker() != "None" and line.get_markevery() != []
+        is_marked = line.get_marker() != "None"
         is_series = len(line.get_xydata()) > 10 and line.get_drawstyle() == "default"
-        if is_marked or is_series:
+        if line.get_markevery() == []:  # unmarked, but it starts at a value, such as a rank
+            yield line.get_xydata()[:1, measured]
+        elif is_marked or is_series:
             yield line.get_xydata()[:, measured]
     for drawn in axes.collections:
         if isinstance(drawn, PathCollection):

@@ -41,7 +41,7 @@ def test_a_run_with_failures_writes_everything_and_exits_with_1(tmp_path, here):
         "Failed: broken",
         "Negative values",
         "flatten = false",
-        "shared",
+        "Shared noise",
         "report.html",
     ):
         assert text in done.stdout
